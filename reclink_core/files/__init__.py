@@ -1,0 +1,1 @@
+"""Reading tables, writing them safely, and other tools' formats."""

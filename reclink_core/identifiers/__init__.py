@@ -1,0 +1,1 @@
+"""What a set of identifiers is worth, and what it reveals."""

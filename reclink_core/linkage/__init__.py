@@ -1,0 +1,1 @@
+"""Comparing records and fitting linkage models."""

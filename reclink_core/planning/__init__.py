@@ -1,0 +1,1 @@
+"""Plans, threshold curves, efficiency and sample size."""

@@ -1,0 +1,1 @@
+"""Synthetic files and Monte Carlo studies."""
