@@ -1,0 +1,1 @@
+"""Dependence between fields: Bahadur's model, tests for it, and what it does to error rates."""
