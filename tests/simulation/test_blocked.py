@@ -20,8 +20,11 @@ def test_kelleys_example_3():
 
 def test_the_shortcut_needs_no_independent_row_in_the_settings():
     table = study(BlockedSettings(correlations=((0.1, 0.0),)), Run(replicates=20))
-    assert len(table) == 1
-    assert table["false_non_match_shortcut"][0] == pytest.approx(0.061 + 0.020, abs=0.01)
+    independent = study(BlockedSettings(correlations=((0.0, 0.0),)), Run(replicates=20))
+    added = 0.1 * (0.0964 + 0.0458 + 0.0623)
+    assert table["false_non_match_shortcut"].tolist() == pytest.approx(
+        [independent["false_non_match"][0] + added], abs=1e-4
+    )
 
 
 @pytest.mark.parametrize(
