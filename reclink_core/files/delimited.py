@@ -140,7 +140,7 @@ def read_delimited(data: bytes) -> pa.Table:
     require(len(body), NO_RECORDS)
     quoted = b'"' in data
     table = _parse(body, layout, quoted=quoted)
-    if quoted:
+    if quoted and data.count(b"\n" if b"\n" in data else b"\r") > layout.skipped_lines + table.num_rows:
         # A quote left open takes the following records into its cell.
         record = rf"[\r\n](?:[^\r\n]*\x{{{ord(layout.separator):x}}}){{{min(table.num_columns - 1, 50)}}}"
         swallowed = (pc.any(pc.match_substring_regex(column, record)).as_py() for column in table.columns)
