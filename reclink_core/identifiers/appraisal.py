@@ -1,0 +1,142 @@
+"""What a set of identifiers means for one study: its accuracy, the people it needs and what it reveals."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from functools import lru_cache
+from typing import Any
+
+import numpy as np
+
+from reclink_core.errors import InputError
+from reclink_core.identifiers.catalogue import Catalogue, Keys
+from reclink_core.identifiers.forecast import Forecast, forecast_sets
+from reclink_core.planning import sizing
+from reclink_core.planning.curve import Choice, ThresholdCurve
+from reclink_core.planning.derived import event_rate
+from reclink_core.planning.identifier_inputs import TIERS, Tier
+from reclink_core.planning.plan import Plan
+from reclink_core.planning.scenario import PERFECT, with_accuracy
+
+WORTHLESS = 0.001
+"""An efficiency below which no sample size is given: the forecast cannot tell it from nothing."""
+
+
+@dataclass(frozen=True)
+class Appraisal:
+    """A set of identifiers, linked at its best threshold.
+
+    `needed` is the people to enrol, inf if no number is enough. `power` is with the people available,
+    and `enough` says whether they suffice. `unique` is the share of the population singled out.
+    """
+
+    keys: Keys
+    tier: Tier
+    unique: float
+    bits: float
+    curve: ThresholdCurve
+    choice: Choice
+    efficiency: float
+    needed: float = np.inf
+    power: float = np.nan
+    enough: bool = False
+
+    @property
+    def exposure(self) -> tuple[int, float, float]:
+        """Sorts sets from the least identifying: by tier, then by the share who are unique."""
+        return TIERS.index(self.tier), round(self.unique, 3), self.bits
+
+
+class Appraiser:
+    """Appraises sets of identifiers for one plan, whose own accuracy plays no part.
+
+    Raises `InputError` when the plan's design cannot be sized even with perfect linkage.
+    """
+
+    def __init__(self, plan: Plan) -> None:
+        self.plan = plan
+        self.catalogue = Catalogue(plan.identifiers)
+        self.requested = self.catalogue.tidy(plan.identifiers.ticked)
+        self.event_rate = event_rate(plan) if plan.link_is_outcome else None
+        # A registry of outcomes holds exactly the people who had the event.
+        self.overlap = self.event_rate or plan.identifiers.overlap
+        self.perfect = sizing.solve(plan, {**PERFECT, "design.solve_for": "n"}).n
+        self._screened: dict[Keys, Appraisal] = {}
+        self._appraised: dict[tuple[Keys, bool], Appraisal] = {}
+
+    def appraise(self, keys: Iterable[str], *, pessimistic: bool = False) -> Appraisal:
+        """One set, sized by the plan's own method, so that adopting it gives the same answer."""
+        keys = self.catalogue.tidy(keys)
+        if (keys, pessimistic) not in self._appraised:
+            (found,) = self._at_best([keys], self.plan.identifiers.poor_records if pessimistic else 0.0)
+            needed = self._needed(found)
+            power = self.power_with(found, self.plan.design.n)
+            self._appraised[keys, pessimistic] = self._sized(found, needed, power)
+        return self._appraised[keys, pessimistic]
+
+    def screen(self, sets: Sequence[Keys]) -> list[Appraisal]:
+        """Many sets at once, sized by the normal approximation."""
+        new = sorted(
+            set(sets) - set(self._screened), key=lambda keys: list(map(id, self.catalogue.fields(keys)))
+        )
+        found = self._at_best(new, 0.0)
+        usable = [each for each in found if each.efficiency >= WORTHLESS]
+        sized = {each.keys: self._sized(each, np.inf, self.plan.design.alpha) for each in found}
+        if usable:
+            changes = self._accuracy(*usable)
+            needed, power = sizing.people_needed(self.plan, changes), sizing.power_of(self.plan, changes)
+            sized |= {
+                each.keys: self._sized(each, *size) for each, *size in zip(usable, needed, power, strict=True)
+            }
+        self._screened |= sized
+        return [self._screened[keys] for keys in sets]
+
+    def power_with(self, appraisal: Appraisal, people: float) -> float:
+        """The study's power with this set and `people` enrolled; alpha if that gives no test at all."""
+        if appraisal.efficiency > 0:
+            changes = {**self._accuracy(appraisal), "design.solve_for": "power", "design.n": int(people)}
+            with suppress(InputError):
+                return sizing.solve(self.plan, changes).power
+        return self.plan.design.alpha
+
+    def _needed(self, appraisal: Appraisal) -> float:
+        if appraisal.efficiency >= WORTHLESS:
+            with suppress(InputError):
+                return sizing.solve(self.plan, {**self._accuracy(appraisal), "design.solve_for": "n"}).n
+        return np.inf
+
+    def _sized(self, appraisal: Appraisal, needed: float, power: float) -> Appraisal:
+        return replace(appraisal, needed=needed, power=power, enough=bool(needed <= self.plan.design.n))
+
+    def _accuracy(self, *appraisals: Appraisal) -> dict[str, Any]:
+        values = [[getattr(each.choice, name) for each in appraisals] for name in self.plan.accuracy_names]
+        return with_accuracy(self.plan, *np.squeeze(values))
+
+    def _at_best(self, sets: Sequence[Keys], poor_records: float) -> list[Appraisal]:
+        # A curve gives an FPF only if it holds some people without the event, however common that is.
+        cohort = self.plan.design.n if (self.event_rate or 0) < 0.98 else 10**6
+        forecasts = forecast_sets(
+            map(self.catalogue.fields, sets),
+            self.plan.identifiers.registry_size,
+            self.overlap,
+            poor_records=poor_records,
+            cohort_size=cohort,
+        )
+        return list(map(self._at_best_threshold, sets, forecasts))
+
+    def _at_best_threshold(self, keys: Keys, forecast: Forecast) -> Appraisal:
+        curve, catalogue = forecast.curve, self.catalogue
+        choice = curve.choose("are" if self.event_rate else "npp", event_rate=self.event_rate)
+        efficiency = float(curve.efficiency(self.event_rate).max())
+        privacy = catalogue.tier(keys), catalogue.share_unique(keys), catalogue.bits(keys)
+        return Appraisal(keys, *privacy, curve, choice, efficiency)
+
+
+def appraiser_for(plan: Plan) -> Appraiser:
+    """An `Appraiser` that remembers its work for as long as the design and the identifiers stay the same."""
+    return _remembered(Plan(meaning=plan.meaning, design=plan.design, identifiers=plan.identifiers))
+
+
+_remembered = lru_cache(maxsize=16)(Appraiser)  # A plan holds nothing about any person.
