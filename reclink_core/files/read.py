@@ -170,7 +170,7 @@ def read_table(source: Source, *, name: str | None = None, sheet: str | None = N
     else:
         require(isinstance(source, str | os.PathLike), "Give a table as a path, bytes or a pandas DataFrame.")
         path = Path(source).expanduser()
-        name = name or path.name
+        name = path.name if name is None else name
         with reading(name), path.open("rb") as file:
             size = path.stat().st_size
             limits.check_size(size)
