@@ -70,6 +70,17 @@ class _Parts:
     n_parts: Array
     present: Array
 
+    @property
+    def compact(self) -> Array:
+        return (self.n_parts == 1) & (self.first_digits >= 7)
+
+    @cached_property
+    def year_first(self) -> Array:
+        """Compact dates go by the majority: ddmmyyyy has its century where yyyymmdd has its month."""
+        century = self.first[self.compact] // 100 % 100
+        year_last = 2 * np.count_nonzero((century >= 17) & (century <= 21)) > len(century)
+        return np.where(self.compact, not year_last, self.first_digits >= 3)
+
 
 def _months_as_numbers(text: pa.Array) -> pa.Array:
     """Respell 16MAY1996, 16 May 1996 and May 16th, 1996 as 1996-5-16, and 16MAY96 as 0096-5-16."""
@@ -110,14 +121,13 @@ def _checked(parts: _Parts, year: Array, month: Array, day: Array, reading: str,
 
 
 def _in_order(parts: _Parts, order: str) -> Dates:
-    """Read written dates. A value that opens with a four-digit year is year first in every order."""
-    compact = (parts.n_parts == 1) & (parts.first_digits >= 7)
-    whole = np.abs(parts.first)
-    high, middle = (10_000, 100) if order == YEAR_FIRST else (1_000_000, 10_000)
+    """Read written dates. Those that open with a four-digit year are year first in every order."""
+    compact, whole = parts.compact, np.abs(parts.first)
+    year_first = parts.year_first | (order == YEAR_FIRST)
+    high, middle = np.where(year_first, 10_000, 1_000_000), np.where(year_first, 100, 10_000)
     first = np.where(compact, whole // high, whole)
     second = np.where(compact, whole // middle % 100, parts.second)
     third = np.where(compact, whole % middle, parts.third)
-    year_first = (~compact & (parts.first_digits >= 3)) | (order == YEAR_FIRST)
     month_and_year = (parts.n_parts == 2) & ~year_first
     year = np.select([year_first, month_and_year], [first, second], third)
     month = np.where(month_and_year | (~year_first & (order == MONTH_FIRST)), first, second)
@@ -159,7 +169,7 @@ def _readings(parts: _Parts, day_first: bool | None) -> list[Dates]:
         return [readings[index] for index in np.argsort(faults, kind="stable")]
     orders = {None: [MONTH_FIRST, DAY_FIRST], True: [DAY_FIRST], False: [MONTH_FIRST]}[day_first]
     readings = [_in_order(parts, YEAR_FIRST)]
-    if (parts.first_digits[parts.n_parts > 0] == 4).all():
+    if parts.year_first[parts.n_parts > 0].all():
         return readings
     readings = [*(_in_order(parts, order) for order in orders), *readings]
     faults = [np.count_nonzero(dates.impossible) for dates in readings]

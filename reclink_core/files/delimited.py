@@ -2,6 +2,7 @@
 
 import csv
 import io
+import math
 import re
 from collections import Counter
 from dataclasses import dataclass
@@ -20,6 +21,7 @@ HEAD_BYTES = 4 * limits.MEGABYTE
 NOT_A_TABLE = "The file is not a table: save it as CSV (UTF-8), Excel, Parquet, SAS, Stata or SPSS."
 
 _OPEN_QUOTE = 'A value opens with a quote (") that is not closed: remove that quote or close it.'
+_ENCODINGS = ["utf_8", "utf_16", "cp1252"]
 _SEPARATORS = ",;\t|"
 _SEPARATOR_LINE = re.compile(r'"?sep=([\t -~])"?[,;\s]*', re.IGNORECASE)
 
@@ -39,9 +41,10 @@ def as_utf8(data: bytes) -> bytes:
         return data
     from charset_normalizer import from_bytes
 
-    text = from_bytes(data, cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=1.0).best()
-    require(text is not None, NOT_A_TABLE)
-    return str(text).encode()
+    # With no threshold, every encoding in which the bytes are valid is returned.
+    valid = from_bytes(data, cp_isolation=_ENCODINGS, threshold=math.inf, preemptive_behaviour=False)
+    require(valid, "The file's text is in an unknown encoding or is not a table: save it as CSV (UTF-8).")
+    return str(min(valid, key=lambda text: _ENCODINGS.index(text.encoding))).encode()
 
 
 def _rows(lines: list[str], separator: str) -> dict[int, list[str]]:
