@@ -14,11 +14,15 @@ from reclink_core.errors import InputError
 from reclink_core.identifiers.catalogue import Catalogue, Keys
 from reclink_core.identifiers.forecast import Forecast, forecast_sets
 from reclink_core.planning import sizing
+from reclink_core.planning.adopt import best_choice
 from reclink_core.planning.curve import Choice, ThresholdCurve
 from reclink_core.planning.derived import event_rate
-from reclink_core.planning.identifier_inputs import TIERS, Tier
+from reclink_core.planning.identifier_inputs import LARGEST_REGISTRY, TIERS, Tier
 from reclink_core.planning.plan import Plan
 from reclink_core.planning.scenario import PERFECT, with_accuracy
+
+LOOKALIKES = 3
+"""In the pessimistic case, how many times more people resemble each other than chance would have it."""
 
 WORTHLESS = 0.001
 """An efficiency below which no sample size is given: the forecast cannot tell it from nothing."""
@@ -70,7 +74,7 @@ class Appraiser:
         """One set, sized by the plan's own method, so that adopting it gives the same answer."""
         keys = self.catalogue.tidy(keys)
         if (keys, pessimistic) not in self._appraised:
-            (found,) = self._at_best([keys], self.plan.identifiers.poor_records if pessimistic else 0.0)
+            (found,) = self._at_best([keys], pessimistic)
             needed = self._needed(found)
             power = self.power_with(found, self.plan.design.n)
             self._appraised[keys, pessimistic] = self._sized(found, needed, power)
@@ -81,7 +85,7 @@ class Appraiser:
         new = sorted(
             set(sets) - set(self._screened), key=lambda keys: list(map(id, self.catalogue.fields(keys)))
         )
-        found = self._at_best(new, 0.0)
+        found = self._at_best(new, pessimistic=False)
         usable = [each for each in found if each.efficiency >= WORTHLESS]
         sized = {each.keys: self._sized(each, np.inf, self.plan.design.alpha) for each in found}
         if usable:
@@ -114,21 +118,22 @@ class Appraiser:
         values = [[getattr(each.choice, name) for each in appraisals] for name in self.plan.accuracy_names]
         return with_accuracy(self.plan, *np.squeeze(values))
 
-    def _at_best(self, sets: Sequence[Keys], poor_records: float) -> list[Appraisal]:
+    def _at_best(self, sets: Sequence[Keys], pessimistic: bool) -> list[Appraisal]:
+        inputs = self.plan.identifiers
         # A curve gives an FPF only if it holds some people without the event, however common that is.
         cohort = self.plan.design.n if (self.event_rate or 0) < 0.98 else 10**6
         forecasts = forecast_sets(
             map(self.catalogue.fields, sets),
-            self.plan.identifiers.registry_size,
+            min(inputs.registry_size * (LOOKALIKES if pessimistic else 1), LARGEST_REGISTRY),
             self.overlap,
-            poor_records=poor_records,
+            poor_records=inputs.poor_records if pessimistic else 0.0,
             cohort_size=cohort,
         )
         return list(map(self._at_best_threshold, sets, forecasts))
 
     def _at_best_threshold(self, keys: Keys, forecast: Forecast) -> Appraisal:
         curve, catalogue = forecast.curve, self.catalogue
-        choice = curve.choose("are" if self.event_rate else "npp", event_rate=self.event_rate)
+        choice = best_choice(self.plan, curve)
         efficiency = float(curve.efficiency(self.event_rate).max())
         privacy = catalogue.tier(keys), catalogue.share_unique(keys), catalogue.bits(keys)
         return Appraisal(keys, *privacy, curve, choice, efficiency)

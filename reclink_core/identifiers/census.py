@@ -39,7 +39,7 @@ SURNAME_INITIALS = (
     97, 93, 92, 79, 78, 67, 58, 53, 49, 47, 44, 36, 36, 34, 34, 27, 19, 17, 14, 13, 6, 3, 3, 2, 2,
 )
 
-# Thousands of people in the 2000 census (IPUMS USA): by sex, and by five-year age group from 0-4 to 90 and over.
+# Thousands of people in the 2000 census (IPUMS USA): by sex, and in five-year age groups, the last from 90.
 SEXES = (143_557, 137_863)
 _AGE_GROUPS = (
     19_046, 20_622, 20_586, 19_930, 19_056, 19_178, 20_325, 23_111, 22_809, 20_186, 17_419, 13_380, 10_792,

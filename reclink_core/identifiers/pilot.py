@@ -1,16 +1,26 @@
 """Value frequencies from a pilot file, in bins that hold no value and no small count."""
 
 import numpy as np
+import pandas as pd
 from numpy.typing import ArrayLike
 
 from reclink_core.errors import require
+from reclink_core.files.values import clean_values
+from reclink_core.hints import Array
+from reclink_core.planning.adopt import SMALLEST_CELL
 from reclink_core.planning.identifier_inputs import FrequencyBin
 
-SMALLEST_CELL = 11
 FEWEST_RECORDS = 200
 _SMALLEST_SHARE = 0.05
 # Ordered pairs with equal values. Ten people cannot make this many, so fewer are never reported.
 _FEWEST_TWINS = SMALLEST_CELL * (SMALLEST_CELL - 1)
+
+
+def value_counts(column: pd.Series) -> Array:
+    """How many records hold each value, once case, spacing and placeholders are cleaned away."""
+    raw = column.value_counts()
+    cleaned = raw.groupby(clean_values(raw.index.tolist()).to_numpy(zero_copy_only=False)).sum()
+    return cleaned.drop("", errors="ignore").to_numpy()
 
 
 def frequency_bins(counts: ArrayLike) -> tuple[FrequencyBin, ...]:

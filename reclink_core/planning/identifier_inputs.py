@@ -125,6 +125,6 @@ class IdentifierInputs(Section):
         used = set(self.ticked).union(*self.comparisons, (edit.identifier for edit in self.edits))
         require(
             used <= {*CATALOGUE, *own},
-            f"An identifier is neither one of your own nor in the catalogue, which has {', '.join(CATALOGUE)}.",
+            f"An identifier is neither your own nor in the catalogue, which has {', '.join(CATALOGUE)}.",
         )
         return self
