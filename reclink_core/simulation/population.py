@@ -160,7 +160,7 @@ def draw(design: Design, rng: np.random.Generator) -> Records:
         a[field.name] = _record(field, in_a(true), field.missing_a, hospital, rng)
         b[field.name] = _record(field, true[only_a:], field.missing_b, hospital, rng)
     if design.outcome:
-        treatment, covariate, outcome = _study_variables(design.outcome, hospital, rng)
+        treatment, covariate, outcome = study_variables(design.outcome, hospital, rng)
         a["treatment"], a["covariate"], b["outcome"] = in_a(treatment), in_a(covariate), outcome[only_a:]
     return Records(a, b, design.n_shared)
 
@@ -203,7 +203,8 @@ def _record(field: Field, true: Array, missing: float, hospital: Array, rng: np.
     return np.where(rng.random(len(true)) < missing, MISSING, recorded) if missing else recorded
 
 
-def _study_variables(model: Outcome, hospital: Array, rng: np.random.Generator) -> list[Array]:
+def study_variables(model: Outcome, hospital: Array, rng: np.random.Generator) -> list[Array]:
+    """Treatment, covariate and outcome for people in these hospitals."""
     people, n_hospitals = len(hospital), hospital.max() + 1
     share_treated = 0.5 + model.treatment_spread * rng.uniform(-1, 1, n_hospitals)
     treatment = rng.random(people) < share_treated[hospital]

@@ -80,21 +80,9 @@ def estimate(values: ArrayLike) -> Estimate:
         return Estimate(mean, np.sqrt(np.nansum((values - mean) ** 2, axis=0) / (count - 1) / count))
 
 
-def check_size(records: float, replicates: int) -> None:
-    """Refuse a run whose replicates, of `records` records each, are too large or too many."""
-    require(
-        records <= MOST_RECORDS,
-        f"One replicate would draw {records:,.0f} records and the limit is {MOST_RECORDS:,}: "
-        "simulate a smaller study.",
-    )
-    require(
-        records * replicates <= MOST_WORK,
-        f"This run is too large: at this size, ask for at most {int(MOST_WORK // max(records, 1)):,} "
-        "replicates, or simulate a smaller study.",
-    )
-
-
-def replicate(once: Callable[[np.random.Generator], T], run: Run, *, records: float) -> list[T]:
+def replicate(
+    once: Callable[[np.random.Generator], T], run: Run, *, records: float, work: float = 0
+) -> list[T]:
     """Call `once` for each replicate, and return the results in order.
 
     Parameters
@@ -103,6 +91,8 @@ def replicate(once: Callable[[np.random.Generator], T], run: Run, *, records: fl
         One replicate, which takes all its randomness from the generator that it is given.
     records
         About how many records one replicate draws. It sizes the batches and refuses oversized runs.
+    work
+        Any further work in one replicate, as the number of records that would take as long to draw.
 
     Examples
     --------
@@ -112,8 +102,18 @@ def replicate(once: Callable[[np.random.Generator], T], run: Run, *, records: fl
     """
     from joblib import Parallel, delayed
 
-    check_size(records, run.replicates)
-    size = int(np.clip(_BATCH_RECORDS // max(records, 1), 1, max(1, run.replicates // 20)))
+    work = max(records + work, 1)
+    require(
+        records <= MOST_RECORDS,
+        f"One replicate would draw {records:,.0f} records and the limit is {MOST_RECORDS:,}: "
+        "simulate a smaller study.",
+    )
+    require(
+        work * run.replicates <= MOST_WORK,
+        f"This run is too large: at this size, ask for at most {int(MOST_WORK // work):,} replicates, "
+        "or simulate a smaller study.",
+    )
+    size = int(np.clip(_BATCH_RECORDS // work, 1, max(1, run.replicates // 20)))
     stopped = False
 
     def batches() -> Iterator[object]:

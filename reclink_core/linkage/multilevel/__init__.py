@@ -1,0 +1,1 @@
+"""The multi-level mixture model, which links hospitals and their patients together."""
