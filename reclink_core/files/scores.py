@@ -9,6 +9,7 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
+from scipy.special import expit
 
 from reclink_core.errors import InputError, require
 from reclink_core.files.batches import Batches, open_batches
@@ -205,12 +206,16 @@ def _pairs(
 def _as_links(parts: list[pa.Table], is_weight: bool) -> pd.DataFrame:
     require(sum(map(len, parts)), NO_RECORDS)
     table = pa.concat_tables(parts)
+    pa.default_memory_pool().release_unused()
     links = {
-        name: pd.arrays.ArrowExtensionArray(table[name]) if name.startswith("id_") else table[name].to_numpy()
-        for name in table.column_names
+        name: pd.arrays.ArrowExtensionArray(column)
+        if name.startswith("id_")
+        else np.concatenate(column.chunks)
+        for name, column in zip(table.column_names, table.columns, strict=True)
     }
     if is_weight:
-        links["score"] = 1 / (1 + np.exp2(-np.clip(links["score"], -1000, 1000)))
+        links["score"] *= np.log(2)
+        expit(links["score"], out=links["score"])
     return pd.DataFrame(links, copy=False).rename(columns={"score": "probability"})
 
 
