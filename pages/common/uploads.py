@@ -15,6 +15,7 @@ import pyarrow as pa
 import streamlit as st
 from streamlit.runtime.scriptrunner import get_script_run_ctx
 
+from pages.common.layout import as_typed
 from reclink_core.errors import InputError
 from reclink_core.files.read import EXTENSIONS, read_table, sheet_names
 
@@ -179,7 +180,3 @@ def forget_button(key: str = "forget_files") -> None:
             on_click=forget_files,
             help="Drops your files and everything worked out from their records. Your plan is kept.",
         )
-
-
-def as_typed(text: str) -> str:
-    return "`" + " ".join(text.replace("`", "'").split()) + "`"

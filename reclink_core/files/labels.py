@@ -74,6 +74,19 @@ def review_sample(links: pd.DataFrame, size: int = REVIEW_SIZE, seed: int = 0) -
     return links[["id_a", "id_b"]].iloc[rng.permutation(chosen)].assign(correct="", has_match="")
 
 
+def with_records(sample: pd.DataFrame, a: pd.DataFrame, b: pd.DataFrame) -> pd.DataFrame:
+    """`sample` followed by its records, with each column of `a` beside the column of `b` in its place.
+
+    `a` and `b` have a row for each row of `sample`, in the same order.
+    """
+    shown = {
+        f"{name} ({side})": table[name].to_numpy()
+        for names in zip(a.columns, b.columns, strict=True)
+        for side, table, name in zip("AB", (a, b), names, strict=True)
+    }
+    return sample.assign(**shown)
+
+
 def _comparable(*columns: pd.Series) -> list[pa.Array]:
     """Two columns of IDs, both without leading zeros if a spreadsheet took them from one."""
     ids = [as_text(series_text(column)) for column in columns]
