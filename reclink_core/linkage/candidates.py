@@ -1,0 +1,147 @@
+"""Which pairs of records are worth comparing.
+
+A pass groups both files by one field, then splits each group that is still too large by a second
+field, and so on. A rare surname is thus enough to bring two records together, while a common one
+needs more.
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from reclink_core.hints import Array
+from reclink_core.linkage.blocks import Blocks
+from reclink_core.linkage.records import EncodedField
+from reclink_core.linkage.tables import quoted
+from reclink_core.linkage.threads import in_parallel
+
+_FEW_PAIRS, _MOST_USER_PAIRS = 80_000, 2_000_000
+_MOST_PASSES = 12
+_SAMPLE = 2_000
+
+
+@dataclass(frozen=True)
+class Pass:
+    """What a pair had to agree on for one pass to find it.
+
+    Attributes
+    ----------
+    order
+        The fields, in the order in which they split the blocks.
+    depth
+        For each row of the smaller file, on how many of those fields a partner had to agree.
+    """
+
+    order: list[int]
+    depth: Array
+
+
+@dataclass(frozen=True)
+class Candidates:
+    """The rows `a` and `b` of each pair, and the passes that found them; none if all pairs are taken."""
+
+    a: Array
+    b: Array
+    passes: list[Pass]
+    notes: tuple[str, ...] = ()
+
+
+def find_candidates(fields: list[EncodedField], user_blocks: list[list[int]]) -> Candidates:
+    """The pairs that automatic passes find, and those that agree on all the fields of a user's block."""
+    a, b = [field.a for field in fields], [field.b for field in fields]
+    n_small, n_large = sorted((len(a[0]), len(b[0])))
+    if n_small * n_large <= _FEW_PAIRS:
+        return _gather([Blocks.whole(len(a[0]), len(b[0])).pairs()], [])
+    # Pairs grow in step with the files, but small files can afford to look further.
+    largest_block = int(min(max(5 * np.sqrt(n_large / n_small), _FEW_PAIRS / n_small), n_large / 4))
+    small, large = (a, b) if len(a[0]) == n_small else (b, a)
+    jobs = [(b, order) for order in _plan_passes(small, large, largest_block)]
+    if names := [k for k, field in enumerate(fields) if field.other_b is not None]:
+        swapped = [field.b if field.other_b is None else field.other_b for field in fields]
+        jobs.append((swapped, names + [k for k in jobs[0][1] if k not in names]))
+    results = in_parallel(lambda job: _run_pass(a, *job, largest_block), jobs)
+    found = [pairs for _, pairs in results]
+    passes = [one for (one, _), (columns, _) in zip(results, jobs, strict=True) if columns is b]
+
+    notes = []
+    for order in user_blocks:
+        blocks = Blocks.whole(len(a[0]), len(b[0]))
+        for k in order:
+            blocks = blocks.split(a[k], b[k])
+        if (n_pairs := blocks.n_pairs()) <= _MOST_USER_PAIRS:
+            found.append(blocks.pairs())
+            passes.append(Pass(order, np.full(n_small, len(order))))
+        else:
+            notes.append(
+                f"Blocking on {quoted(fields[k].name for k in order)} leaves {n_pairs:,} pairs, so only "
+                "those that also agree on other fields were compared."
+            )
+    return _gather(found, passes, tuple(notes))
+
+
+def _gather(found: list[Array], passes: list[Pass], notes: tuple[str, ...] = ()) -> Candidates:
+    pairs = np.concatenate(found)
+    pairs.sort()
+    pairs = pairs[np.diff(pairs, prepend=-1) > 0]
+    return Candidates(pairs >> 32, pairs & 0xFFFFFFFF, passes, notes)
+
+
+def _run_pass(a: list[Array], b: list[Array], order: list[int], largest_block: int) -> tuple[Pass, Array]:
+    """Split blocks along `order` until each has at most `largest_block` rows of the larger file."""
+    n_a, n_b = len(a[0]), len(b[0])
+    blocks, depth, found = Blocks.whole(n_a, n_b), np.zeros(min(n_a, n_b), np.int16), []
+    for field in order:
+        depth[blocks.rows_a if n_a <= n_b else blocks.rows_b] += 1
+        blocks = blocks.split(a[field], b[field])
+        size_a, size_b = blocks.sizes()
+        shared = (size_a > 0) & (size_b > 0)
+        small = ((size_b if n_a <= n_b else size_a) <= largest_block) | (field == order[-1])
+        found.append(blocks.only(shared & small).pairs())
+        blocks = blocks.only(shared & ~small)
+        if not blocks.n_blocks:
+            break
+    return Pass(order, depth), np.concatenate(found)
+
+
+def _plan_passes(small: list[Array], large: list[Array], largest_block: int) -> list[list[int]]:
+    """Orders of fields that between them find nearly every match that agrees on enough to be found.
+
+    Matches are imagined by letting each field of a sampled record agree three times in four. Each
+    pass is then built, field by field, to catch as many as it can of those not yet caught.
+    """
+    rng = np.random.default_rng(0)
+    rows = rng.integers(len(small[0]), size=_SAMPLE)
+    n_large = len(large[0])
+    bits, agrees = np.empty((2, len(small), _SAMPLE))
+    for k, (own, other) in enumerate(zip(small, large, strict=True)):
+        share = np.bincount(other + 1, minlength=own.max() + 2) / n_large
+        bits[k] = -np.log2(share[own[rows] + 1] + 0.5 / n_large)
+        chance = np.where(own[rows] < 0, share[0], 0.75 * (1 - share[0]))
+        agrees[k] = rng.random(_SAMPLE) < chance
+    gains = np.maximum(bits, 0) * agrees
+    needed = np.log2(n_large / largest_block)
+    strongest_first = np.argsort(-gains.sum(axis=1), kind="stable").tolist()
+    uncaught = np.flatnonzero(gains.sum(axis=0) >= needed)
+    orders: list[list[int]] = []
+    while len(uncaught) > _SAMPLE // 1_000 and len(orders) < _MOST_PASSES:
+        order, caught = _best_order(gains, agrees, uncaught, needed)
+        orders.append(order + [k for k in strongest_first if k not in order])
+        uncaught = np.setdiff1d(uncaught, caught, assume_unique=True)
+    return [list(order) for order in dict.fromkeys(map(tuple, orders or [strongest_first]))]
+
+
+def _best_order(gains: Array, agrees: Array, live: Array, needed: float) -> tuple[list[int], Array]:
+    """Take next the field that gives the most bits for the matches it loses."""
+    order: list[int] = []
+    caught, lacking = [], np.full(len(live), needed)
+    while len(live) and len(order) < len(gains):
+        kept = agrees[:, live].mean(axis=1)
+        progress = np.minimum(gains[:, live] / lacking, 1).mean(axis=1)
+        merit = progress / (1.05 - kept)
+        merit[order] = -1
+        order.append(int(merit.argmax()))
+        lacking = lacking - gains[order[-1], live]
+        caught.append(live[lacking <= 0])
+        going_on = (lacking > 0) & (agrees[order[-1], live] > 0)
+        live, lacking = live[going_on], lacking[going_on]
+    return order, np.concatenate(caught)

@@ -1,0 +1,48 @@
+"""Warnings about a pairwise fit. They name columns and give counts, and never quote a value."""
+
+from reclink_core.linkage.fit import Estimate
+from reclink_core.linkage.people import People
+from reclink_core.linkage.records import Records
+
+FEWEST_FIELDS = 3
+_MANY_MISSED = 0.05
+
+
+def cautions(estimate: Estimate, records: Records) -> list[str]:
+    """What makes the estimate less sure, the gravest first."""
+    warnings = []
+    overlaps = estimate.status != "no evidence of overlap"
+    if not overlaps:
+        warnings.append(
+            "There is no evidence of overlap: the files agree no more than chance would make them, so "
+            "nothing was linked. If they should share people, check the pairing of columns or add a field."
+        )
+    if len(records.fields) < FEWEST_FIELDS:
+        warnings.append(
+            f"Too few fields: with fewer than {FEWEST_FIELDS}, the files cannot show how often true matches "
+            "disagree, so the probabilities rest on assumptions. Add a field."
+        )
+    equal = estimate.parameters[estimate.parameters["level"] == "equal"]
+    # Matches that agree only by chance give m = u, give or take sampling error.
+    useless = equal["m"] - equal["u"] <= (0.05 + 4 / (estimate.overlap * records.n_a + 1)) * (1 - equal["u"])
+    warnings += [
+        f'Matches agree on "{name}" no more often than other pairs do (m ≤ u, or nearly), so it adds nothing. '
+        "Check that it means the same in both files, or leave it out."
+        for name in equal["field"][useless & overlaps & (equal["m"] < equal["u"] + 0.2)]
+    ]
+    if estimate.never_compared > _MANY_MISSED:
+        warnings.append(
+            f"About {estimate.never_compared:.0%} of matches were never compared, because they fall outside "
+            "the blocks or agree exactly on too little. They count as missed in the sensitivity."
+        )
+    return warnings
+
+
+def repeat_notes(a: People, b: People) -> list[str]:
+    """Say where identical rows were taken for one person."""
+    return [
+        f"In file {side}, {people.n_repeats:,} of the rows duplicate another row too exactly for chance, so each "
+        "was taken for the same person again."
+        for side, people in (("A", a), ("B", b))
+        if people.n_repeats
+    ]

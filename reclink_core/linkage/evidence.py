@@ -1,0 +1,49 @@
+"""The weight of each pair's own values, beyond that of its agreement pattern."""
+
+import numpy as np
+
+from reclink_core.hints import Array
+from reclink_core.linkage import transitions
+from reclink_core.linkage.chance import measure_chances, measure_lifts
+from reclink_core.linkage.comparison import Comparison, Pairs
+from reclink_core.linkage.levels import EQUAL
+from reclink_core.linkage.scoring import level_weights
+
+
+class Evidence:
+    """Log weights for rare values, for fields that predict each other, and for what values turn into."""
+
+    def __init__(self, comparison: Comparison) -> None:
+        self._comparison = comparison
+        self._chances = measure_chances(comparison)
+        self._lifts = measure_lifts(comparison, self._chances)
+        self.u = [chance.u for chance in self._chances]
+
+    def rarity(self, k: int, pairs: Pairs) -> Array:
+        """What field `k` adds to log(m/u): more for a rare value, less for one that other fields predict."""
+        field, lift = self._comparison.fields[k], self._lifts[k]
+        level = self._comparison.levels[k][pairs.pattern]
+        rarity = self._chances[k].rarity(level, field.a[pairs.a], field.b[pairs.b])
+        if lift is not None:
+            row = (lift.row * (self._comparison.levels[k] == EQUAL))[pairs.pattern]
+            rarity -= lift.a[row, pairs.a]
+        return rarity
+
+    def learned(self, k: int, pairs: Pairs, m: Array, rarity: Array, matches: Array) -> Array:
+        """`rarity`, corrected by what the other expected `matches` show of each pair's two values."""
+        field, chance, lift = self._comparison.fields[k], self._chances[k], self._lifts[k]
+        level = self._comparison.levels[k][pairs.pattern]
+        known = np.flatnonzero((level >= 0) & (field.b[pairs.b] >= 0))
+        pairs, matches = pairs.take(known), matches[known]
+        x, y = field.a[pairs.a], field.b[pairs.b]
+        weight = level_weights(m, chance.u)[level[known]] + rarity[known]
+        from_a, from_b = weight, weight
+        if lift is not None:
+            row = lift.row[pairs.pattern]
+            from_a, from_b = weight + lift.b[row, pairs.b], weight + lift.a[row, pairs.a]
+        forwards = np.exp(from_a) * chance.in_b[y] / chance.in_b.sum()
+        backwards = np.exp(from_b) * chance.in_a[x] / chance.in_a.sum()
+        learned = rarity.copy()
+        learned[known] += transitions.correction(pairs.a, x, y, matches, forwards) / 2
+        learned[known] += transitions.correction(pairs.b, y, x, matches, backwards) / 2
+        return learned

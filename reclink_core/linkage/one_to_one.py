@@ -1,0 +1,163 @@
+"""The default model: each person has at most one match, and the probabilities are meant to be believed."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from reclink_core.hints import Array, Progress
+from reclink_core.linkage import scoring
+from reclink_core.linkage.comparison import Comparison, Pairs
+from reclink_core.linkage.coverage import Coverage
+from reclink_core.linkage.evidence import Evidence
+from reclink_core.linkage.fit import Estimate
+from reclink_core.linkage.frequencies import combine
+from reclink_core.linkage.matching import Side, propagate
+from reclink_core.linkage.multilevel.accelerate import Solution, fixed_point
+from reclink_core.linkage.rivals import judge_rivals
+from reclink_core.linkage.threads import in_parallel
+
+_FIRST_ODDS, _LEAST_ODDS = 1e-3, 1e-4
+_HEAVIEST = 300.0
+
+
+@dataclass(frozen=True)
+class _Parameters:
+    """Each field's m, and the number of matches among the candidates."""
+
+    m: list[Array]
+    n_found: float
+
+
+class _Model:
+    """EM for m and the overlap, on the pairs that `focus` picks."""
+
+    def __init__(self, comparison: Comparison, u: list[Array], many_to_one: bool) -> None:
+        self.comparison, self.u, self.many_to_one = comparison, u, many_to_one
+        self.coverage = Coverage(comparison)
+        self.n_a, self.n_b = comparison.people_a.n_people, comparison.people_b.n_people
+        self.most = self.n_a if many_to_one else min(self.n_a, self.n_b)
+        self.start = _Parameters([scoring.starting_m(len(own)) for own in u], self.most / 2)
+
+    def n_matches(self, parameters: _Parameters) -> float:
+        """All matches, those that the passes missed included."""
+        return min(parameters.n_found / (1 - self.coverage.missed(parameters.m).share), self.most)
+
+    def prior(self, parameters: _Parameters) -> float:
+        """The odds that a pair matches, before it is compared, against both its records having no match."""
+        free_b = self.n_b if self.many_to_one else self.n_b - parameters.n_found + 1
+        return (self.n_matches(parameters) + 1e-3) / ((self.n_a - parameters.n_found + 1) * free_b)
+
+    def weight(self, parameters: _Parameters, pairs: Pairs, rarity: Array) -> Array:
+        """Each pair's log likelihood ratio."""
+        by_pattern = scoring.pattern_weights(self.comparison.levels, parameters.m, self.u)
+        return np.minimum(by_pattern[pairs.pattern] + rarity, _HEAVIEST)
+
+    def contenders(self, parameters: _Parameters, pairs: Pairs, weight: Array, least: float) -> Array:
+        """Which pairs have odds above `least`, or are their person's best. Two people make one pair."""
+        people_a, people_b = self.comparison.people_a, self.comparison.people_b
+        # Few records left unmatched would make every pair a contender, though hardly any is free.
+        cautious = replace(parameters, n_found=min(parameters.n_found, 0.9 * self.most))
+        kept = weight > np.log(least / self.prior(cautious) / self.comparison.copies(pairs))
+        kept[scoring.choose_best(self.comparison, pairs, weight)] = True
+        which = np.flatnonzero(kept)
+        if people_a.has_variants or people_b.has_variants:
+            couple = combine(people_a.person[pairs.a[which]], people_b.person[pairs.b[which]])
+            merit = weight[which] + 2 * _HEAVIEST * self.comparison.allowed[pairs.pattern[which]]
+            which = np.sort(which[scoring.best_of_each(couple, merit)])
+        return which
+
+    def focus(self, pairs: Pairs, rarity: Array) -> None:
+        """Take these pairs from now on."""
+        people_a, people_b = self.comparison.people_a, self.comparison.people_b
+        self.a = Side(people_a.person[pairs.a], people_a.copies[pairs.a].astype(float)).take(slice(None))
+        self.b = Side(people_b.person[pairs.b], people_b.copies[pairs.b].astype(float)).take(slice(None))
+        self.copies, self.free = self.a.copies * self.b.copies, np.ones(len(rarity))
+        present = np.bincount(pairs.pattern, minlength=self.comparison.levels.shape[1]) > 0
+        self._pattern = (np.cumsum(present) - 1)[pairs.pattern]
+        self._levels = self.comparison.levels[:, present].astype(np.intp)
+        self._rarity = np.exp(np.minimum(rarity, _HEAVIEST), dtype=float)
+
+    def probability(self, parameters: _Parameters, sweeps: int) -> Array:
+        """The E-step."""
+        by_pattern = np.minimum(scoring.pattern_weights(self._levels, parameters.m, self.u), _HEAVIEST)
+        odds = (np.exp(by_pattern) * self.prior(parameters))[self._pattern] * self._rarity
+        probability, self.free = propagate(odds, self.a, self.b, self.free, 0 if self.many_to_one else sweeps)
+        return probability
+
+    def _step(self, parameters: _Parameters) -> _Parameters:
+        matches = np.bincount(self._pattern, self.probability(parameters, sweeps=1) * self.copies)
+        n_found, missed = min(matches.sum(), self.most), self.coverage.missed(parameters.m)
+        n_missed = min(n_found / (1 - missed.share), self.most) - n_found
+        m = []
+        for k, old in enumerate(parameters.m):
+            counts = scoring.level_counts(self._levels[k], matches, len(old))
+            counts += scoring.PRIOR_MATCHES * self.start.m[k]
+            counts[0] += n_missed * missed.agree[k]
+            counts[1:] += n_missed * missed.disagree[k] * old[1:] / old[1:].sum()
+            m.append(counts / counts.sum())
+        return _Parameters(m, n_found)
+
+    def fit(self, start: _Parameters) -> tuple[_Parameters, Solution]:
+        """Run EM from `start`. It is accelerated on square roots, which no leap can make negative."""
+        ends = np.cumsum([len(own) for own in self.u])
+
+        def pack(parameters: _Parameters) -> Array:
+            return np.sqrt(np.hstack([*parameters.m, parameters.n_found / self.most]))
+
+        def unpack(point: Array) -> _Parameters:
+            *m, share = np.split(point**2 + 1e-12, ends)
+            return _Parameters([own / own.sum() for own in m], min(share[0], 1) * self.most)
+
+        self.probability(start, sweeps=3)
+        solution = fixed_point(lambda point: pack(self._step(unpack(point))), pack(start))
+        return unpack(solution.point), solution
+
+
+def fit_one_to_one(comparison: Comparison, many_to_one: bool, progress: Progress) -> Estimate:
+    """Fit m and the overlap, learn once what values turn into, and fit again.
+
+    The learning is not repeated: it is flexible enough that, fed its own results, it would start to
+    explain the likeness of different people.
+    """
+    evidence, fields = Evidence(comparison), range(len(comparison.fields))
+    model, pairs = _Model(comparison, evidence.u, many_to_one), comparison.pairs
+    rarities = in_parallel(lambda k: evidence.rarity(k, pairs), fields)
+    rarity = np.sum(rarities, axis=0)
+
+    progress(0.6, "Fitting the model")
+    which = model.contenders(model.start, pairs, model.weight(model.start, pairs, rarity), _FIRST_ODDS)
+    model.focus(pairs.take(which), rarity[which])
+    parameters, first = model.fit(model.start)
+
+    progress(0.8, "Refining the model")
+    which = model.contenders(parameters, pairs, model.weight(parameters, pairs, rarity), _LEAST_ODDS)
+    pairs = pairs.take(which)
+    model.focus(pairs, rarity[which])
+    matches = model.probability(parameters, sweeps=5) * model.copies
+    rarities = in_parallel(
+        lambda k: evidence.learned(k, pairs, parameters.m[k], rarities[k][which], matches), fields
+    )
+    rarity = np.sum(rarities, axis=0)
+    model.focus(pairs, rarity)
+    parameters, second = model.fit(parameters)
+
+    probability, weight = model.probability(parameters, sweeps=3), model.weight(parameters, pairs, rarity)
+    best = scoring.choose_best(comparison, pairs, weight + np.log(model.free))
+    rivals = judge_rivals(comparison, pairs, probability, weight, best, many_to_one)
+    levels, n_matches = comparison.levels[:, pairs.pattern[best]], model.n_matches(parameters)
+    scored = scoring.Scored(
+        pairs,
+        probability,
+        best,
+        rivals.best_probability,
+        model.a.total(probability * model.b.copies * comparison.allowed[pairs.pattern])[best],
+        [scoring.level_weights(parameters.m[k], model.u[k])[levels[k]] + rarities[k][best] for k in fields],
+        parameters.m,
+        model.u,
+        n_matches,
+        scoring.overlap_evidence(comparison, pairs, weight, parameters.n_found, n_matches),
+        np.concatenate([first.history, second.history]),
+        second.converged,
+        rivals.warnings,
+    )
+    return scoring.summarise(comparison, scored)

@@ -1,0 +1,158 @@
+"""What the pairwise models have in common: weights from m and u, and the way from pairs to a result."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from reclink_core.hints import Array
+from reclink_core.linkage.comparison import Comparison, Pairs
+from reclink_core.linkage.fit import Estimate, Status, parameter_table
+
+PRIOR_MATCHES = 5.0
+"""How many matches' worth of belief there is in `starting_m`."""
+
+_LEAST_EVIDENCE = 5.0
+_DECIMALS = 12
+
+
+def starting_m(n_levels: int) -> Array:
+    """Where EM starts: a field agrees in most matches."""
+    return np.array([0.8, 0.2] if n_levels == 2 else [0.8, *[0.1 / (n_levels - 2)] * (n_levels - 2), 0.1])
+
+
+def level_weights(m: Array, u: Array) -> Array:
+    """log(m/u) at each level, with a last entry of zero that the level for missing indexes."""
+    return np.append(np.log(m / u), 0)
+
+
+def pattern_weights(levels: Array, m: list[Array], u: list[Array]) -> Array:
+    """The log weight of each column of `levels`."""
+    return np.sum([level_weights(m[k], u[k])[level] for k, level in enumerate(levels)], axis=0)
+
+
+def level_counts(level: Array, weights: Array, n_levels: int) -> Array:
+    """The sum of `weights` at each level, leaving out missing values."""
+    return np.bincount(level + 1, weights, n_levels + 1)[1:]
+
+
+def best_of_each(group: Array, score: Array) -> Array:
+    """The position of each group's highest score; the earliest of any that tie."""
+    highest = np.full(group.max(initial=-1) + 1, -np.inf)
+    np.maximum.at(highest, group, score)
+    top = np.flatnonzero(score == highest[group])
+    return top[np.unique(group[top], return_index=True)[1]]
+
+
+@dataclass(frozen=True)
+class Scored:
+    """A pairwise model's fit.
+
+    Attributes
+    ----------
+    pairs
+        The pairs that are worth reporting.
+    probability
+        The chance that the pair's person in file A matches its record in file B.
+    best
+        For each person of file A who has one, the position in `pairs` of the best candidate.
+    best_probability, found
+        For each of those, p, and the chance that any allowed candidate is the match.
+    weights
+        For each of those, the log weight in each field.
+    n_matches
+        People of file A with a match, those never compared with it included.
+    evidence
+        The log-likelihood, against that of files that share nobody.
+    """
+
+    pairs: Pairs
+    probability: Array
+    best: Array
+    best_probability: Array
+    found: Array
+    weights: list[Array]
+    m: list[Array]
+    u: list[Array]
+    n_matches: float
+    evidence: float
+    history: Array
+    converged: bool
+    warnings: tuple[str, ...] = ()
+
+
+def choose_best(comparison: Comparison, pairs: Pairs, score: Array) -> Array:
+    """`Scored.best`, from the log of each pair's odds. Rounding error does not break ties."""
+    allowed = np.flatnonzero(comparison.allowed[pairs.pattern])
+    return allowed[best_of_each(comparison.people_a.person[pairs.a[allowed]], score[allowed].round(5))]
+
+
+def overlap_evidence(
+    comparison: Comparison, pairs: Pairs, weight: Array, found: float, total: float
+) -> float:
+    """`Scored.evidence`, when there are `total` matches, of which `found` are among the pairs."""
+    (own, own_records), (other, other_records) = sorted(
+        [(comparison.people_a, pairs.a), (comparison.people_b, pairs.b)], key=lambda side: side[0].n_people
+    )
+    ratio = np.bincount(own_records, np.exp(weight) * other.copies[other_records], len(own.row))
+    unfound, share = max(1 - found / own.n_people, 1 / own.n_people), min(total / own.n_people, 1)
+    return float(own.copies @ np.log(unfound + share * ratio / other.n_people))
+
+
+def summarise(comparison: Comparison, scored: Scored) -> Estimate:
+    """Give every row of file A its person's best candidate."""
+    people_a, people_b, fields = comparison.people_a, comparison.people_b, comparison.fields
+    overlaps = scored.evidence >= _LEAST_EVIDENCE
+    best = scored.pairs.take(scored.best)
+    of_person = np.full(len(people_a.row), -1)
+    if overlaps:
+        of_person[people_a.person[best.a]] = np.arange(len(best.a))
+    of_row = of_person[people_a.person[people_a.record]]
+    row_a = np.flatnonzero(of_row >= 0)
+    which = of_row[row_a]
+
+    n_found = float(people_a.copies[best.a] @ scored.found)
+    n_unfound = max(scored.n_matches - n_found, 0)
+    elsewhere = min(n_unfound / max(people_a.n_people - n_found, 1e-9), 1)
+    probability = np.minimum(scored.best_probability, 1)[which].round(_DECIMALS)
+    any_match = np.minimum(scored.found + (1 - scored.found) * elsewhere, 1)[which].round(_DECIMALS)
+    n_matched_rows = any_match.sum() + (len(of_row) - len(row_a)) * elsewhere
+
+    names = [field.name for field in fields]
+    patterns = _pattern_table(comparison, scored)
+    status: Status = "converged" if scored.converged else "not converged"
+    return Estimate(
+        row_a,
+        people_b.row[best.b[which]],
+        probability,
+        np.maximum(any_match, probability),
+        parameters=parameter_table(names, [field.levels for field in fields], scored.m, scored.u),
+        weights=pd.DataFrame(np.transpose(scored.weights)[which] / np.log(2), columns=names),
+        history=scored.history,
+        status=status if overlaps else "no evidence of overlap",
+        overlap=float(n_matched_rows / len(of_row)) if overlaps else 0.0,
+        n_pairs=int(comparison.copies(comparison.pairs) @ comparison.allowed[comparison.pairs.pattern]),
+        never_compared=n_unfound / (n_found + n_unfound) if overlaps else 0.0,
+        blocking=comparison.blocking,
+        patterns=patterns,
+        warnings=comparison.candidates.notes + (scored.warnings if overlaps else ()),
+    )
+
+
+def _pattern_table(comparison: Comparison, scored: Scored) -> pd.DataFrame:
+    size, pairs = comparison.levels.shape[1], comparison.pairs
+    levels = pd.DataFrame(
+        {
+            field.name: pd.Categorical.from_codes(level + 1, ["missing", *field.levels])
+            for field, level in zip(comparison.fields, comparison.levels, strict=True)
+        }
+    )
+    counts = pd.DataFrame(
+        {
+            "pairs": np.bincount(pairs.pattern, comparison.copies(pairs), size).astype(int),
+            "matches": np.bincount(
+                scored.pairs.pattern, scored.probability * comparison.copies(scored.pairs), size
+            ),
+        }
+    )
+    return pd.concat([levels, counts], axis="columns")
