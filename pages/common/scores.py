@@ -73,9 +73,7 @@ def recalibration_panel(
             download("Download the review sample", lambda: _sample(scored, size, table_a, table_b), name)
             st.caption(HOW_TO_REVIEW)
         else:
-            say(
-                "These scores have no IDs. Give a table of labels with the columns probability, reviewed and correct."
-            )
+            say("These scores have no IDs, so labels need the columns probability, reviewed and correct.")
     with back:
         labels = upload_file(
             "The reviewed sample, or a truth file",
