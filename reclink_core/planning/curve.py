@@ -231,7 +231,8 @@ class ThresholdCurve:
             return self.for_outcome._best(self.for_outcome.efficiency(event_rate))
         rows = self.rows
         if rule in ("p50", "p99"):
-            sure = self.probability > 0.5 if rule == "p50" else self.probability >= 0.99
+            chance = self.scores if self.score_name in ("probability", "any_match") else self.probability
+            sure = chance > 0.5 if rule == "p50" else chance >= 0.99
             return self.at(self.scores[sure].min(initial=np.inf))
         variance = 1 / rows.n_linked if variance is None else variance
         merit = {"npp": self.efficiency(), "ppv": rows.precision**2 / variance, "mev": 1 / variance}

@@ -1,0 +1,1 @@
+"""One power function for each study design."""
