@@ -1,0 +1,147 @@
+"""Widgets for the plan's inputs, built from each input's one declaration."""
+
+import re
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any
+from uuid import uuid4
+
+import pandas as pd
+import streamlit as st
+
+from pages.common import state
+from reclink_core.errors import InputError
+from reclink_core.planning import derived, editing
+from reclink_core.planning.inputs import Section, Spec, spec_of
+from reclink_core.planning.plan import Plan
+
+
+def _bind(key: str, shown: Any, store: Callable[[Any], object]) -> dict[str, Any]:
+    """Keywords that make a widget show `shown` and pass what the user enters to `store`."""
+    if key not in st.session_state or st.session_state[key] != shown:
+        st.session_state[key] = shown
+    return {"key": key, "on_change": lambda: store(st.session_state[key])}
+
+
+def _displayed(spec: Spec, value: Any) -> Any:
+    return float(f"{value * spec.scale:.9g}") if isinstance(value, float) else value
+
+
+def _stored(spec: Spec, entered: Any) -> Any:
+    return float(f"{entered / spec.scale:.15g}") if isinstance(entered, float) else entered
+
+
+def field(path: str, *, label: str | None = None, radio: bool = False, key: str = "", **widget: Any) -> None:
+    """The widget for the input at `path`. Give a `key` to show one input twice on a page."""
+    spec, value = derived.spec(path), derived.value(state.plan(), path)
+
+    def store(entered: Any) -> None:
+        if entered is not None or spec.optional:
+            state.update({path: _stored(spec, entered)})
+
+    title = f"{label} (%)" if label and spec.percent else label or spec.title
+    shown = _displayed(spec, value)
+    if isinstance(value, float) and value != _stored(spec, shown):  # Calculated rather than typed.
+        shown = float(f"{shown:.{4 if shown < 99 or not spec.percent else 6}g}")
+    widget = {"help": spec.help or None, **_bind(key + path, shown, store), **widget}
+    if spec.options:
+        (st.radio if radio else st.selectbox)(
+            title, list(spec.options), format_func=spec.options.get, **widget
+        )
+    elif isinstance(value, bool):
+        st.toggle(title, **widget)
+    elif isinstance(value, str):
+        st.text_input(title, max_chars=spec.max_length, **widget)
+    else:  # The plan checks the range, so that every refusal is worded alike.
+        whole = isinstance(value, int)
+        step = int(spec.step or 1) if whole else _displayed(spec, float(spec.step or 0.01))
+        st.number_input(title, value=None, step=step, format="%d" if whole else "%g", **widget)
+
+
+def fields(*paths: str) -> None:
+    """Widgets side by side."""
+    for column, path in zip(st.columns(len(paths), vertical_alignment="bottom"), paths, strict=True):
+        with column:
+            field(path)
+
+
+def accuracy_fields(*, as_entered: bool = False) -> None:
+    """The two accuracy inputs for the plan's meaning of a link, with false links as FPF unless `as_entered`."""
+    plan = state.plan()
+    first, second = plan.accuracy_names
+    second = plan.accuracy.false_links_as if as_entered and plan.link_is_outcome else second
+    fields(f"accuracy.{first}", f"accuracy.{second}")
+    if second == "ppv":
+        field("accuracy.ppv_event_rate")
+
+
+def percent_list(path: str) -> None:
+    """A text box for a list of percentages."""
+    spec = derived.spec(path)
+
+    def changed(plan: Plan, text: str) -> Plan:
+        try:
+            values = [float(word) for word in re.split(r"[\s;%]+|,\s+", text.strip(", ")) if word]
+        except ValueError:
+            raise InputError(
+                f"“{spec.label}” must be a list of percentages, written like 0.5, 1, 2."
+            ) from None
+        return editing.edit(plan, {path: [_stored(spec, value) for value in values]})
+
+    shown = ", ".join(f"{_displayed(spec, value):g}" for value in state.plan().get(path))
+    st.text_input(
+        spec.title, **_bind(path, shown, lambda text: state.replace(lambda plan: changed(plan, text)))
+    )
+
+
+def _column(spec: Spec) -> Any:
+    if spec.max_length:
+        return st.column_config.TextColumn(spec.title, help=spec.help or None, max_chars=spec.max_length)
+    low, high = (_displayed(spec, end) for end in (spec.low, spec.high))
+    return st.column_config.NumberColumn(
+        spec.title, help=spec.help or None, min_value=low, max_value=high, format="%g"
+    )
+
+
+def _complete_rows(frame: pd.DataFrame, specs: dict[str, Spec]) -> list[dict[str, Any]]:
+    needed = [name for name, spec in specs.items() if not (spec.optional or spec.max_length)]
+    return [
+        {name: _stored(specs[name], cell) for name, cell in row.items() if pd.notna(cell)}
+        for row in frame.dropna(subset=needed).to_dict("records")
+    ]
+
+
+@dataclass
+class _Editor:
+    """Streamlit's widget holds edits to `start`, so that stays fixed until the plan's `rows` change elsewhere."""
+
+    key: str
+    start: pd.DataFrame
+    rows: tuple[Section, ...]
+    entered: list[dict[str, Any]]
+
+
+def rows_editor(path: str, row_type: type[Section], columns: list[str], key: str = "") -> None:
+    """An editable table for the rows at `path`. A row joins the plan once its numbers are filled in."""
+    specs = {name: spec for name, declared in row_type.model_fields.items() if (spec := spec_of(declared))}
+    rows, editor = state.plan().get(path), st.session_state.get(key + path)
+    if editor is None or editor.rows != rows or editor.key not in st.session_state:
+        cells = [[_displayed(spec, getattr(row, name)) for name, spec in specs.items()] for row in rows]
+        kinds = {name: "str" if spec.max_length else "float" for name, spec in specs.items()}
+        start = pd.DataFrame(cells, columns=list(specs)).astype(kinds)
+        editor = st.session_state[key + path] = _Editor(
+            uuid4().hex, start, rows, _complete_rows(start, specs)
+        )
+    config = {name: _column(spec) for name, spec in specs.items()}
+    edited = st.data_editor(
+        editor.start,
+        key=editor.key,
+        num_rows="dynamic",
+        hide_index=True,
+        column_order=columns,
+        column_config=config,
+    )
+    if (entered := _complete_rows(edited, specs)) != editor.entered:
+        state.update({path: entered})
+        editor.rows, editor.entered = state.plan().get(path), entered
+        st.rerun()

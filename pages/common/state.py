@@ -1,0 +1,56 @@
+"""The session's plan, which every page reads and changes."""
+
+from collections.abc import Callable, Mapping
+from typing import Any
+
+import streamlit as st
+
+from reclink_core.errors import InputError
+from reclink_core.planning import editing, storage
+from reclink_core.planning.plan import Plan
+
+LINK_PARAMETER = "plan"
+
+
+def plan() -> Plan:
+    """The current plan: the death registry example until it is changed."""
+    if "plan" not in st.session_state:
+        st.session_state.plan = Plan()
+    return st.session_state.plan
+
+
+def replace(make: Callable[[Plan], Plan]) -> bool:
+    """Make `make(plan())` the plan. If that is refused, keep the plan and leave the reason for `header`.
+
+    Call this from a widget's callback, which runs before the sidebar and the page are drawn.
+    """
+    try:
+        st.session_state.plan = make(plan())
+    except InputError as error:
+        st.session_state.problem = str(error)
+        return False
+    return True
+
+
+def update(changes: Mapping[str, Any]) -> bool:
+    """Change the inputs at these dotted paths, with everything that follows from that."""
+    return replace(lambda current: editing.edit(current, changes))
+
+
+def open_plan(make: Callable[[], Plan]) -> None:
+    """Swap the whole plan for another, keeping the old one for `undo_open`."""
+    before = plan()
+    if replace(lambda _: make()) and before not in (plan(), Plan()):
+        st.session_state.plan_before = before
+
+
+def undo_open() -> None:
+    """Go back to the plan that `open_plan` replaced."""
+    st.session_state.plan = st.session_state.pop("plan_before", plan())
+
+
+def open_link() -> None:
+    """Open the plan in the address, if there is one. It is then removed, since edits would outdate it."""
+    if LINK_PARAMETER in st.query_params:
+        open_plan(lambda: storage.from_token(st.query_params[LINK_PARAMETER]))
+        del st.query_params[LINK_PARAMETER]

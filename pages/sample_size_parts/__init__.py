@@ -1,0 +1,1 @@
+"""The inputs and the tabs of the Sample size page."""

@@ -1,0 +1,192 @@
+"""A plan's answer in sentences and small tables."""
+
+import math
+from collections.abc import Sequence
+from contextlib import suppress
+
+import pandas as pd
+
+from reclink_core.planning.accuracy_inputs import SOURCES
+from reclink_core.errors import InputError
+from reclink_core.planning.bias import Bias
+from reclink_core.planning.designs.base import Effect
+from reclink_core.planning.cost import CostComparison
+from reclink_core.planning.plan import Plan
+from reclink_core.planning.sizing import Sizing, Solution, main_effect
+from reclink_core.planning.uncertainty import Assurance, assure
+from reclink_core.presentation.words import capitalised, false_links, listed, number, people, percent
+
+
+def accuracy_values(plan: Plan, first: float, second: float) -> str:
+    """Two accuracy measures, by the names that they have for this meaning of a link."""
+    names = ("sensitivity", "FPF") if plan.link_is_outcome else ("share linked", "precision")
+    return f"{names[0]} {percent(first, 3)} and {names[1]} {percent(second, 3)}"
+
+
+def accuracy_clause(plan: Plan) -> str:
+    """The plan's accuracy in everyday words."""
+    accuracy = plan.accuracy
+    if plan.link_is_outcome:
+        return f"{percent(accuracy.sensitivity, 3)} of events are found and {false_links(accuracy.fpf)}"
+    return f"{percent(accuracy.share, 3)} of people are linked and {percent(accuracy.precision, 3)} of links are right"
+
+
+def accuracy_line(plan: Plan) -> str:
+    """The plan's accuracy and where it came from."""
+    values = accuracy_values(plan, *(plan.get(f"accuracy.{name}") for name in plan.accuracy_names))
+    return f"{capitalised(values)}{' in group 1' if plan.accuracy.differs else ''}, {SOURCES[plan.source]}."
+
+
+def effect_phrase(plan: Plan, solution: Solution) -> str:
+    """The true effect, as "a risk ratio of 1.5"."""
+    effect = main_effect(plan, solution.effects)
+    if plan.kind == "known_n":
+        return f"{number(effect.true)} times the planned effect"
+    return f"{'an' if effect.name[0] in 'aeiou' else 'a'} {effect.name} of {number(effect.true)}"
+
+
+def short_answer(plan: Plan, sizing: Sizing) -> str:
+    """The plan's answer in a few words."""
+    actual = sizing.actual
+    if plan.design.solve_for == "effect":
+        return f"{people(actual.n)} people detect {effect_phrase(plan, actual)}"
+    if plan.design.solve_for == "power":
+        return f"{percent(actual.power)} power with {people(actual.n)} people"
+    return f"{people(actual.n)} people for {percent(plan.design.power, 4)} power"
+
+
+def answer(plan: Plan, sizing: Sizing) -> str:
+    """The plan's answer, beside what perfect linkage would give."""
+    actual, perfect, power = sizing.actual, sizing.perfect, percent(plan.design.power, 4)
+    if plan.design.solve_for == "power":
+        return (
+            f"With {people(actual.n)} people the power is {percent(actual.power)}; "
+            f"with perfect linkage it would be {percent(perfect.power)}."
+        )
+    if plan.design.solve_for == "effect":
+        return (
+            f"With {people(actual.n)} people the study detects {effect_phrase(plan, actual)} with {power} power; "
+            f"with perfect linkage it would detect {effect_phrase(plan, perfect)}."
+        )
+    needs = f"The study needs {people(actual.n)} people for {power} power"
+    if sizing.extra <= 0:
+        return f"{needs}; with perfect linkage it would need {people(perfect.n)}."
+    return (
+        f"{needs}, {people(sizing.extra)} ({percent(sizing.extra / perfect.n)}) more than with perfect linkage. "
+        f"Ignoring linkage error and enrolling {people(perfect.n)} would give {percent(sizing.power_if_ignored)} power."
+    )
+
+
+def assured_answer(plan: Plan, assurance: Assurance) -> str:
+    """What it takes to be sure of the power when the accuracy is uncertain."""
+    sure = f"{percent(plan.uncertainty.assurance)} sure of {percent(plan.design.power, 4)} power"
+    if math.isinf(assurance.n_assured):
+        return (
+            f"The accuracy is so uncertain that no study can be {sure}: learn more about the linkage first."
+        )
+    return f"As the accuracy is uncertain, being {sure} takes {people(assurance.n_assured)} people."
+
+
+def full_answer(plan: Plan, sizing: Sizing) -> str:
+    """`answer`, followed by the assured sample size when the accuracy is uncertain."""
+    if plan.uncertainty.kind == "none":
+        return answer(plan, sizing)
+    return f"{answer(plan, sizing)} {assured_answer(plan, assure(plan))}"
+
+
+def bias_answer(plan: Plan, bias: Bias) -> str:
+    """The real type I error, and whether it can be lived with."""
+    verdict = "That is close enough for the test to stand." if bias.valid else "The test is invalid."
+    return (
+        f"With {people(bias.n)} people and no true effect, the test finds one {percent(bias.type_1_error, 3)} of "
+        f"the time, where alpha allows {percent(plan.design.alpha, 3)}. {verdict}"
+    )
+
+
+def intervals(plan: Plan, sizing: Sizing, assurance: Assurance) -> str:
+    """The 95% intervals for the efficiency and the sample size."""
+    low, high = (people(n) if math.isfinite(n) else "more than any study has" for n in assurance.n)
+    return (
+        f"The 95% interval is {' to '.join(map(percent, assurance.efficiency))} for the efficiency and "
+        f"{low} to {high} for the people needed. The chance that {people(sizing.actual.n)} people give "
+        f"{percent(plan.design.power, 4)} power is {percent(assurance.chance)}."
+    )
+
+
+def cost_answer(costs: CostComparison) -> str:
+    """The cheaper design, and the price at which the two cost the same."""
+    saving = costs.total - costs.total_better
+    verdict = (
+        f"Better identifiers are worth buying: they save {people(saving)}."
+        if saving > 0
+        else f"The present linkage is the cheaper design, by {people(-saving)}."
+    )
+    limit = (
+        f"They break even at a fixed price of {people(costs.break_even)}."
+        if costs.break_even > 0
+        else "They would not pay even with no fixed price."
+    )
+    return (
+        f"{verdict} With them the study enrols {people(costs.n_better)} people and costs "
+        f"{people(costs.total_better)}; without them, {people(costs.n)} people and {people(costs.total)}. {limit}"
+    )
+
+
+def comparison_table(plan: Plan, sizing: Sizing) -> pd.DataFrame:
+    """The study without and with linkage error, step by step."""
+
+    def column(solution: Solution) -> dict[str, str]:
+        rows = {"People for linkage" if plan.design.dropout else "People": people(sum(solution.groups))}
+        if len(solution.groups) > 1:
+            rows["By group"] = listed([people(size) for size in solution.groups])
+        if plan.design.dropout:
+            rows[f"People to enrol, for {percent(plan.design.dropout, 3)} dropout"] = people(solution.n)
+        rows["Power"] = percent(solution.power, 3)
+        if plan.design.solve_for == "effect":
+            rows["Detectable effect"] = capitalised(effect_phrase(plan, solution))
+        return rows | {"Calculation": "Exact" if solution.exact else "Normal approximation"}
+
+    table = pd.DataFrame(
+        {"Perfect linkage": column(sizing.perfect), "With linkage error": column(sizing.actual)}
+    )
+    return table.rename_axis("Quantity").reset_index()
+
+
+def effect_table(effects: Sequence[Effect]) -> pd.DataFrame:
+    """The true effect and the effect that will be observed, on each scale."""
+    rows = [
+        (
+            capitalised(effect.name),
+            number(effect.true),
+            number(effect.observed),
+            number(effect.observed - effect.true),
+        )
+        for effect in effects
+        if not effect.name.startswith("log ")
+    ]
+    return pd.DataFrame(rows, columns=["Effect", "True", "Observed", "Bias"])
+
+
+def approximation_note(plan: Plan, sizing: Sizing) -> str:
+    """The quick N / efficiency figure, for comparison with the direct calculation."""
+    kept = f"Linkage keeps {percent(sizing.efficiency, 3)} of the information (the efficiency)."
+    if plan.design.solve_for != "n" or plan.kind == "known_n":
+        return kept
+    return (
+        f"{kept} Dividing {people(sizing.perfect.n)} by that gives {people(sizing.n_by_efficiency)}, "
+        "an approximation for small effects."
+    )
+
+
+def assumptions(plan: Plan) -> str:
+    """What the calculation takes for granted about the linkage."""
+    if plan.link_is_outcome:
+        return (
+            "The calculation assumes that, within a group, being missed or falsely linked is unrelated to "
+            "anything else in the analysis."
+        )
+    return (
+        "The calculation assumes that being linked is unrelated to the outcome and the covariates, and that a "
+        "falsely linked outcome is unrelated to the person's own covariates. False links share the fields that were "
+        "linked or blocked on, so the analysis must adjust for any of those that predict the treatment."
+    )

@@ -1,0 +1,113 @@
+"""A threshold's consequences as a sentence, a chart and a table."""
+
+import numpy as np
+import pandas as pd
+import plotly.graph_objects as go
+
+from reclink_core.planning.curve import Choice
+from reclink_core.planning.plan import Plan
+from reclink_core.planning.thresholds import Consequences
+from reclink_core.presentation.figures import COLOURS, SYMBOLS, axis, figure, guide, line, points
+from reclink_core.presentation.words import (
+    MISSING,
+    RULE_MEANINGS,
+    SCORE_NAMES,
+    false_links,
+    people,
+    percent,
+    probability,
+)
+
+MEASURES = {
+    "power": "Power",
+    "efficiency": "Efficiency",
+    "attenuation": "Attenuation",
+    "precision": "Precision",
+    "sensitivity": "Sensitivity",
+    "fpf": "FPF",
+    "n_linked": "Records linked",
+    "sign_error": "Sign error",
+    "n": "People needed",
+}
+_COUNTS = ("n_linked", "n")
+
+GLOSSARY = (
+    "Efficiency is the share of the study's information that linkage keeps. Attenuation is the observed effect "
+    "as a share of the true one. Sign error is the chance that the estimate points the wrong way."
+)
+UNCALIBRATED = (
+    "These probabilities have not been checked against labelled pairs and can be far too hopeful, so they give "
+    "no power or sample size. Recalibrate them with a truth file or a reviewed sample first."
+)
+
+
+def measures(plan: Plan) -> list[str]:
+    """The keys of `MEASURES` that apply to this meaning of a link."""
+    left_out = ("precision",) if plan.link_is_outcome else ("sensitivity", "fpf")
+    return [name for name in MEASURES if name not in left_out]
+
+
+def threshold_answer(plan: Plan, found: Consequences, choice: Choice) -> str:
+    """What linking at `choice` does, and how it compares with the best threshold."""
+    if not choice.n_linked:
+        return "No record reaches that threshold: choose a lower one."
+    best = next(iter(found.choices.values()))
+    power, best_power = (percent(found.power[found.position(c)]) for c in (choice, best))
+    where = f"a {SCORE_NAMES[choice.score_name]} of {probability(choice.threshold)} or more"
+    if plan.link_is_outcome:
+        does = f"{percent(choice.sensitivity)} of events are found and {false_links(choice.fpf)}"
+    else:
+        does = (
+            f"{percent(choice.share)} of people are linked and {percent(choice.precision)} of links are right"
+        )
+    gives = f"{does}, which gives {power} power with {people(plan.design.n)} people"
+    if choice.threshold == best.threshold:
+        return f"It is best to link at {where}: {gives}."
+    return f"At {where}, {gives}; the most efficient threshold, {probability(best.threshold)}, gives {best_power}."
+
+
+def threshold_chart(found: Consequences, measure: str = "power", choice: Choice | None = None) -> go.Figure:
+    """One measure against the threshold, with each rule's choice marked."""
+    x, y = found.column("threshold"), found.column(measure)
+    y = np.where(np.isfinite(y), y, np.nan)
+    rules: dict[int, list[str]] = {}
+    for rule, picked in found.choices.items():
+        if picked.n_linked:
+            rules.setdefault(found.position(picked), []).append(rule.upper())
+    # A threshold between two rows links what the stricter of them links.
+    traces = [line(x, y, MEASURES[measure], shape="hv", showlegend=False)]
+    for (row, names), colour, symbol in zip(rules.items(), COLOURS[1:] + COLOURS[:1], SYMBOLS, strict=False):
+        traces.append(points([x[row]], [y[row]], ", ".join(names), colour, symbol, size=14, showlegend=True))
+    return figure(
+        traces,
+        axis(f"Threshold on the {SCORE_NAMES[found.curve.score_name]}"),
+        axis(MEASURES[measure], percent=measure not in _COUNTS, rangemode="tozero"),
+        shapes=[guide(x=choice.threshold)] if choice and choice.n_linked else [],
+    )
+
+
+def rules_table(plan: Plan, found: Consequences) -> pd.DataFrame:
+    """Each rule's threshold and what follows from it."""
+
+    def cell(choice: Choice, measure: str) -> str:
+        if not choice.n_linked:
+            return MISSING
+        value = found.column(measure)[found.position(choice)]
+        if measure == "sign_error" and value < 0.0001:
+            return "under 0.01%"
+        return people(value) if measure in _COUNTS else percent(value, 3)
+
+    return pd.DataFrame(
+        {
+            "Rule": f"{rule.upper()}: {RULE_MEANINGS[rule][0].lower()}{RULE_MEANINGS[rule][1:]}",
+            "Threshold": probability(choice.threshold) if choice.n_linked else "None",
+            **{MEASURES[measure]: cell(choice, measure) for measure in measures(plan)},
+        }
+        for rule, choice in found.choices.items()
+    )
+
+
+def curve_table(plan: Plan, found: Consequences) -> pd.DataFrame:
+    """The numbers behind the chart."""
+    names = {"threshold": "Threshold"} | {name: MEASURES[name] for name in measures(plan)}
+    return pd.DataFrame({title: found.column(name) for name, title in names.items()})
