@@ -23,6 +23,7 @@ from reclink_core.identifiers.identifier import Identifier
 from reclink_core.identifiers.search import search
 from reclink_core.planning.identifier_inputs import IdentifierInputs
 from reclink_core.planning.plan import Plan
+from reclink_core.presentation.identifier_charts import privacy_chart
 
 EVENT_RATE = 0.1
 EIGHT = "sex birth_date zip5 first_name surname ssn hospital admission_date"

@@ -10,7 +10,7 @@ from typing import Any
 
 import numpy as np
 
-from reclink_core.errors import InputError
+from reclink_core.errors import InputError, require
 from reclink_core.identifiers.catalogue import Catalogue, Keys
 from reclink_core.identifiers.forecast import Forecast, forecast_sets
 from reclink_core.planning import sizing
@@ -60,12 +60,14 @@ class Appraiser:
     """
 
     def __init__(self, plan: Plan) -> None:
+        inputs = plan.identifiers
+        require(inputs.youngest <= inputs.oldest, "The youngest age is above the oldest: swap the two.")
         self.plan = plan
-        self.catalogue = Catalogue(plan.identifiers)
-        self.requested = self.catalogue.tidy(plan.identifiers.ticked)
+        self.catalogue = Catalogue(inputs)
+        self.requested = self.catalogue.tidy(inputs.ticked)
         self.event_rate = event_rate(plan) if plan.link_is_outcome else None
         # A registry of outcomes holds exactly the people who had the event.
-        self.overlap = self.event_rate or plan.identifiers.overlap
+        self.overlap = self.event_rate or inputs.overlap
         self.perfect = sizing.solve(plan, {**PERFECT, "design.solve_for": "n"}).n
         self._screened: dict[Keys, Appraisal] = {}
         self._appraised: dict[tuple[Keys, bool], Appraisal] = {}
@@ -98,8 +100,8 @@ class Appraiser:
         return [self._screened[keys] for keys in sets]
 
     def power_with(self, appraisal: Appraisal, people: float) -> float:
-        """The study's power with this set and `people` enrolled; alpha if that gives no test at all."""
-        if appraisal.efficiency > 0:
+        """The study's power with this set and `people` enrolled; alpha if the set is worthless."""
+        if appraisal.efficiency >= WORTHLESS:
             changes = {**self._accuracy(appraisal), "design.solve_for": "power", "design.n": int(people)}
             with suppress(InputError):
                 return sizing.solve(self.plan, changes).power

@@ -7,7 +7,6 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from reclink_core.errors import require
 from reclink_core.identifiers import census, frequencies
 from reclink_core.identifiers.identifier import Identifier, Spread
 from reclink_core.identifiers.uniqueness import share_unique
@@ -80,7 +79,6 @@ class Catalogue:
     """The catalogue for one study: its population, with the user's edits and own identifiers."""
 
     def __init__(self, inputs: IdentifierInputs) -> None:
-        require(inputs.youngest <= inputs.oldest, "The youngest age is above the oldest: swap the two.")
         self.inputs = inputs
         self.entries = ENTRIES | {
             own.name: Entry(own.tier, 0.02, 0.05, "Assumed: moderately uneven") for own in inputs.own

@@ -58,7 +58,8 @@ def names_question(appraiser: Appraiser) -> NamesQuestion:
     return NamesQuestion(*map(appraiser.appraise, (named, unnamed | {"initials"}, unnamed)))
 
 
-def _safe_harbor(catalogue: Catalogue, keys: Keys) -> Keys:
+def safe_harbor(catalogue: Catalogue, keys: Keys) -> Keys:
+    """As much of `keys` as Safe Harbor allows."""
     offers = (offer for key in keys for offer in (key, *in_place_of(key)))
     return catalogue.tidy(offer for offer in offers if catalogue.tier([offer]) == "safe_harbor")
 
@@ -70,7 +71,7 @@ def alternatives(appraiser: Appraiser) -> list[Keys]:
     if not any(sets):
         names = names_question(appraiser)
         indirect = tuple(key for key in requested if catalogue.tier([key]) != "direct")
-        sets = [names.named.keys, names.initials.keys, names.unnamed.keys, _safe_harbor(catalogue, requested)]
+        sets = [names.named.keys, names.initials.keys, names.unnamed.keys, safe_harbor(catalogue, requested)]
         if indirect != names.unnamed.keys:
             sets[1:3] = names.unnamed.keys, indirect
     return [keys for keys in dict.fromkeys(sets) if keys and keys != requested][:MOST_COMPARISONS]

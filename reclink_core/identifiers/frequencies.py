@@ -19,12 +19,11 @@ def residents(inputs: IdentifierInputs) -> int:
 
 def default_spread(key: str, inputs: IdentifierInputs) -> Spread:
     """The frequencies of an identifier before any edit. A key outside the catalogue is the user's own."""
-    ages = census.age_shares(inputs.youngest, inputs.oldest)
     match key:
         case "sex":
             return _of_counts(census.SEXES)
         case "birth_year" | "birth_month" | "birth_date":
-            years = _of_counts(ages)
+            years = _of_counts(census.age_shares(inputs.youngest, inputs.oldest))
             per_year = {"birth_year": 1, "birth_month": 12, "birth_date": 365.25}[key]
             return Spread(years.share, years.frequency / per_year)
         case "state":

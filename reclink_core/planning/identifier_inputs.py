@@ -111,6 +111,7 @@ class IdentifierInputs(Section):
         "The pessimistic case: on these people's records, every error is ten times as likely.",
         **{**_RATE, "step": 0.05},
     )
+    in_report: bool = Input(True, "Include the identifier comparison")
     own: tuple[OwnIdentifier, ...] = Input((), "Your own identifiers", max_length=MOST_OWN)
     edits: tuple[Edit, ...] = Input((), "Changed defaults", max_length=_MOST)
 

@@ -1,0 +1,1 @@
+"""The longer tabs of the Identifiers page."""

@@ -1,0 +1,119 @@
+"""Which identifiers the study needs."""
+
+import math
+from pathlib import Path
+
+import streamlit as st
+
+from pages.common import state
+from pages.common.fields import _bind as bind
+from pages.common.fields import field, fields
+from pages.common.layout import answer, as_typed, chart, guard, header, say, table, tabs
+from pages.identifier_parts.inputs import assumptions, choose_comparisons, offered
+from reclink_core.errors import require
+from reclink_core.identifiers import editing
+from reclink_core.identifiers.appraisal import WORTHLESS, Appraiser, appraiser_for
+from reclink_core.identifiers.comparison import compare
+from reclink_core.identifiers.search import search
+from reclink_core.planning.thresholds import consequences
+from reclink_core.presentation import identifier_charts as charts
+from reclink_core.presentation import identifier_tables as tables
+from reclink_core.presentation import identifier_words as words
+from reclink_core.presentation.threshold import threshold_answer, threshold_chart
+
+
+def study() -> Appraiser:
+    require(plan.identifiers.ticked, "No identifier is requested: tick at least one.")
+    return appraiser_for(plan)
+
+
+def request(keys: list[str]) -> None:
+    state.replace(lambda current: editing.tick(current, keys))
+
+
+def side_by_side() -> None:
+    rows = compare(study())
+    say(words.request_answer(study()))
+    st.markdown("\n".join(f"- {as_typed(line)}" for line in words.comparison_sentences(study(), rows)))
+    table(tables.comparison_table(study(), rows), "identifier-comparison.csv")
+    st.caption(" ".join([words.TERMS, words.TIERS, *words.cautions(study(), rows)]))
+    st.caption(f"{words.pessimistic_case(plan)} {words.OPTIMISM}")
+    choose_comparisons(study())
+
+
+def minimum_necessary() -> None:
+    say(words.NECESSITY)
+    table(tables.necessity_table(study()), "minimum-necessary.csv")
+
+
+def least_identifying() -> None:
+    found = search(study())
+    say(words.search_answer(study(), found))
+    chart(charts.privacy_chart(found), "Privacy against efficiency", height=420)
+    st.caption(words.search_scope(found))
+    if found.least and found.least.keys != study().requested:
+        st.button(
+            "Request this set instead",
+            on_click=state.update,
+            args=({"identifiers.ticked": found.least.keys},),
+        )
+
+
+def threshold() -> None:
+    requested = study().appraise(study().requested)
+    require(requested.efficiency >= WORTHLESS, words.NO_THRESHOLD)
+    found = consequences(plan, requested.curve)
+    say(threshold_answer(plan, found, requested.choice))
+    chart(threshold_chart(found, "efficiency", requested.choice), "Forecast efficiency against the threshold")
+    st.caption("The match weight adds up the evidence, in bits, that two records are the same person.")
+
+
+header("Which identifiers does the study need?")
+plan = state.plan()
+top = st.container()
+left, right = st.columns([1, 1.35], gap="medium")
+with left:
+    names = offered(plan)
+    st.pills(
+        "Identifiers requested",
+        list(names),
+        selection_mode="multi",
+        wrap=True,
+        format_func=lambda key: as_typed(names[key]),
+        **bind("ticked", list(dict.fromkeys(plan.identifiers.ticked)), request),
+    )
+    fields("design.n", "identifiers.registry_size")
+    if not plan.link_is_outcome:
+        field("identifiers.overlap")
+shown = {"Assumptions": assumptions}
+with guard(top):
+    with top:
+        answer(words.names_answer(study()))
+    left.caption(words.setting(study()))
+    with right:
+        chart(
+            charts.people_chart(study(), compare(study())),
+            "People needed with each set of identifiers",
+            height=330,
+        )
+        st.caption(words.POWER)
+        in_use = editing.uses_forecast(plan)
+        with st.container(horizontal=True):
+            if st.button("Get the report", type="primary"):
+                st.switch_page(Path(__file__).with_name("report.py"))
+            st.button(
+                "This is the plan's accuracy" if in_use else "Use as the plan's accuracy",
+                key="adopt",
+                help=words.other_accuracy(plan) or None,
+                disabled=in_use or math.isinf(study().appraise(study().requested).needed),
+                on_click=state.replace,
+                args=(editing.adopt_forecast,),
+            )
+    shown = {
+        "Side by side": side_by_side,
+        "Minimum necessary": minimum_necessary,
+        "Least identifying set": least_identifying,
+        "Threshold": threshold,
+        **shown,
+    }
+tabs("identifiers_tab", shown)

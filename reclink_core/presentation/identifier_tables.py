@@ -1,0 +1,92 @@
+"""Tables of identifier sets, shared by the Identifiers page and the report."""
+
+import math
+
+import pandas as pd
+
+from reclink_core.identifiers.appraisal import Appraisal, Appraiser
+from reclink_core.identifiers.catalogue import Catalogue, Keys, label
+from reclink_core.identifiers.comparison import Compared, reductions
+from reclink_core.planning.identifier_inputs import TIER_NAMES
+from reclink_core.presentation.identifier_words import names_of, needed, rounded_percent, set_name
+from reclink_core.presentation.words import MISSING, capitalised, number, people, percent
+
+_ACCURACY = {"sensitivity": "Sensitivity", "fpf": "FPF", "share": "Share linked", "precision": "Precision"}
+
+
+def _enough(appraisal: Appraisal) -> str:
+    return "Yes" if appraisal.enough else "No"
+
+
+def comparison_table(appraiser: Appraiser, rows: list[Compared], *, detailed: bool = True) -> pd.DataFrame:
+    """The sets side by side, one column each. Without `detailed`, only what a lay reader needs."""
+    available = people(appraiser.plan.design.n)
+
+    def column(row: Compared) -> dict[str, str]:
+        found = row.expected
+        cells = {
+            "Identifiers": capitalised(names_of(found.keys)),
+            "HIPAA tier": TIER_NAMES[found.tier],
+            "People who are unique": rounded_percent(found.unique),
+            "People needed": needed(found),
+            "People needed, pessimistic": needed(row.pessimistic),
+            f"Power with {available} people": rounded_percent(found.power),
+        }
+        if detailed:
+            cells["Power, pessimistic"] = rounded_percent(row.pessimistic.power)
+            cells["Efficiency"] = rounded_percent(found.efficiency)
+            for name in appraiser.plan.accuracy_names:
+                value = getattr(found.choice, name)
+                shown = (
+                    rounded_percent(value)
+                    if name != "fpf"
+                    else percent(value)
+                    if value >= 1e-5
+                    else "under 0.001%"
+                )
+                cells[_ACCURACY[name]] = shown if math.isfinite(found.needed) else MISSING
+        return cells
+
+    names = [set_name(appraiser, row.expected.keys, position) for position, row in enumerate(rows)]
+    return pd.DataFrame(map(column, rows), index=names).T.rename_axis("Set").reset_index()
+
+
+def necessity_table(appraiser: Appraiser) -> pd.DataFrame:
+    """The minimum-necessary table: what is lost when one identifier is coarsened or withheld."""
+    requested = appraiser.appraise(appraiser.requested)
+
+    def row(change: str, found: Appraisal) -> dict[str, str]:
+        extra = found.needed - requested.needed
+        return {
+            "Change": change,
+            "HIPAA tier": TIER_NAMES[found.tier],
+            "Unique": rounded_percent(found.unique),
+            "People needed": needed(found),
+            "Extra people": MISSING if found is requested else "None" if extra <= 0 else people(extra),
+            "Power": rounded_percent(found.power),
+            "Enough people?": _enough(found),
+        }
+
+    rows = [row("As requested", requested)]
+    for each in reductions(appraiser.catalogue, appraiser.requested):
+        instead = "its initial" if each.replacement == "initials" else label(each.replacement or "")
+        change = f"reduced to {instead}" if instead else "withheld"
+        rows.append(row(f"{capitalised(label(each.key))} {change}", appraiser.appraise(each.keys)))
+    return pd.DataFrame(rows)
+
+
+def assumptions_table(catalogue: Catalogue, keys: Keys) -> pd.DataFrame:
+    """Each identifier's rates, and where they came from."""
+
+    def row(key: str) -> dict[str, str]:
+        identifier, edit = catalogue.identifier(key), catalogue.edit(key)
+        source = "A pilot file" if edit.pilot else catalogue.entries[key].source
+        return {
+            "Identifier": capitalised(label(key)),
+            "Source of the frequencies": source if edit.one_in is None else "Entered",
+            "Shared by": f"1 in {number(float(f'{1 / identifier.chance_agreement:.2g}'))}",
+            "Wrong": f"{percent(1 - identifier.accuracy, 3)}, {'assumed' if edit.error is None else 'entered'}",
+            "Missing": f"{percent(identifier.missing, 3)}, {'assumed' if edit.missing is None else 'entered'}",
+        }
+
+    return pd.DataFrame(map(row, keys))

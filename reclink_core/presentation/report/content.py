@@ -1,0 +1,118 @@
+"""The report's outline and its one-page summary."""
+
+import re
+from collections.abc import Callable, Iterable, Iterator
+from datetime import date
+
+from reclink_core import __version__
+from reclink_core.errors import InputError
+from reclink_core.identifiers.appraisal import appraiser_for
+from reclink_core.identifiers.comparison import compare
+from reclink_core.planning.accuracy_inputs import SOURCES
+from reclink_core.planning.plan import Plan
+from reclink_core.planning.sizing import size_study
+from reclink_core.planning.storage import to_token
+from reclink_core.presentation import identifier_words as identifiers
+from reclink_core.presentation.identifier_tables import comparison_table
+from reclink_core.presentation.report import assumptions, findings, methods
+from reclink_core.presentation.report.document import (
+    Block,
+    Callout,
+    Code,
+    Document,
+    Heading,
+    Paragraph,
+    Table,
+)
+from reclink_core.presentation.sizing_words import accuracy_clause, full_answer
+
+Section = Callable[[Plan], Iterable[Block]]
+
+
+def compose(plan: Plan) -> Document:
+    """Everything that the report on `plan` says."""
+    blocks = summary(plan)
+    for number, (title, parts) in enumerate(outline(plan).items(), start=1):
+        blocks.append(Heading(f"{number}. {title}", new_page=number == 1))
+        blocks += _written(plan, parts)
+    today = date.today()
+    return Document(
+        title=" ".join(plan.title.split()) or "Untitled study",
+        subtitle=f"Record linkage plan, {today.day} {today:%B %Y}",
+        footer=f"RecLink Planner {__version__}",
+        blocks=blocks,
+    )
+
+
+def outline(plan: Plan) -> dict[str, list[Section]]:
+    """The sections that follow the summary."""
+    with_identifiers = findings.covers_identifiers(plan)
+    sections: dict[str, list[Section]] = {
+        "Assumptions and their sources": [assumptions.study, *[assumptions.identifiers] * with_identifiers],
+        "Identifiers": [findings.identifiers] * with_identifiers,
+        "Sample size": [findings.sample_size],
+        "Link threshold": [findings.threshold],
+        "Sensitivity to the assumptions": [assumptions.sensitivity],
+        "Methods and limits": [methods.methods],
+        "Reproducing this report": [_reproduction],
+    }
+    return {title: parts for title, parts in sections.items() if parts}
+
+
+def summary(plan: Plan) -> list[Block]:
+    """The first page, for a reader with no statistics."""
+    if plan.link_is_outcome:
+        use = "learns who had the event by finding its people in a registry. A missed link hides an event and a false link invents one"
+    else:
+        use = "gets each person's outcome by finding them in a registry. People who are not found drop out, and a false link brings somebody else's outcome"
+    blocks: list[Block] = [
+        Heading("Summary"),
+        Paragraph(
+            f"This study {use}, so less accurate linkage takes more people to reach the same power. {identifiers.POWER}"
+        ),
+    ]
+    if findings.covers_identifiers(plan):
+        blocks += [Heading("Does the study need names?", 2), *_written(plan, [_identifier_summary])]
+    return [*blocks, Heading("How many people does it need?", 2), *_written(plan, [_size_summary])]
+
+
+def _written(plan: Plan, parts: Iterable[Section]) -> list[Block]:
+    """The blocks of each part, ending with the reason wherever the plan has no answer."""
+    blocks: list[Block] = []
+    for part in parts:
+        try:
+            blocks.extend(part(plan))
+        except InputError as error:
+            blocks.append(Callout(f"This cannot be worked out. {error}"))
+    return blocks
+
+
+def _identifier_summary(plan: Plan) -> Iterator[Block]:
+    appraiser = appraiser_for(plan)
+    yield Callout(identifiers.names_answer(appraiser))
+    table = comparison_table(appraiser, compare(appraiser), detailed=False)
+    caption = "The identifiers requested, beside the alternatives. “Unique” people are singled out by them."
+    yield Table.of(caption, table, first_width=1.5)
+    yield Paragraph(
+        f"{identifiers.TIERS} The figures are forecasts, and real files usually link less well: the pessimistic case allows for more errors and more people who look alike."
+    )
+
+
+def _size_summary(plan: Plan) -> Iterator[Block]:
+    yield Callout(full_answer(plan, size_study(plan)))
+    group = "in group 1, " if plan.accuracy.differs else ""
+    source = f"This rests on the plan's linkage accuracy, which is {SOURCES[plan.source]}: {group}{accuracy_clause(plan)}."
+    yield Paragraph(f"{source} {findings.why_sizes_differ(plan)}".strip())
+
+
+def _reproduction(plan: Plan) -> Iterator[Block]:
+    yield Paragraph(
+        f"This report was made by RecLink Planner {__version__}. With the saved plan, this command makes it again:"
+    )
+    yield Code("reclink report plan.json --out report.pdf")
+    yield Paragraph(
+        "The code below is the plan itself. It holds every input and no record of any person. "
+        "To open it, add “?plan=” and the code to the dashboard's address."
+    )
+    # No line ends in a hyphen, which a PDF reader would drop from copied text.
+    yield Code("\n".join(re.findall(r".{0,94}[^-]|-+", to_token(plan))))
