@@ -19,15 +19,15 @@ def cautions(estimate: Estimate, records: Records) -> list[str]:
         )
     if len(records.fields) < FEWEST_FIELDS:
         warnings.append(
-            f"Too few fields: with fewer than {FEWEST_FIELDS}, the files cannot show how often true matches "
-            "disagree, so the probabilities rest on assumptions. Add a field."
+            f"Too few fields: with fewer than {FEWEST_FIELDS}, the files cannot show how often true "
+            "matches disagree, so the probabilities rest on assumptions. Add a field."
         )
     equal = estimate.parameters[estimate.parameters["level"] == "equal"]
     # Matches that agree only by chance give m = u, give or take sampling error.
     useless = equal["m"] - equal["u"] <= (0.05 + 4 / (estimate.overlap * records.n_a + 1)) * (1 - equal["u"])
     warnings += [
-        f'Matches agree on "{name}" no more often than other pairs do (m ≤ u, or nearly), so it adds nothing. '
-        "Check that it means the same in both files, or leave it out."
+        f'Matches agree on "{name}" no more often than other pairs do (m ≤ u, or nearly), so it adds '
+        "nothing. Check that it means the same in both files, or leave it out."
         for name in equal["field"][useless & overlaps & (equal["m"] < equal["u"] + 0.2)]
     ]
     if estimate.never_compared > _MANY_MISSED:
@@ -41,8 +41,8 @@ def cautions(estimate: Estimate, records: Records) -> list[str]:
 def repeat_notes(a: People, b: People) -> list[str]:
     """Say where identical rows were taken for one person."""
     return [
-        f"In file {side}, {people.n_repeats:,} of the rows duplicate another row too exactly for chance, so each "
-        "was taken for the same person again."
+        f"In file {side}, {people.n_repeats:,} of the rows duplicate another row too exactly for chance, "
+        "so each was taken for the same person again."
         for side, people in (("A", a), ("B", b))
         if people.n_repeats
     ]

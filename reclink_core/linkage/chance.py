@@ -10,6 +10,7 @@ from reclink_core.linkage.comparison import Comparison
 from reclink_core.linkage.frequencies import find_contexts, value_counts, value_frequencies
 from reclink_core.linkage.levels import EQUAL
 from reclink_core.linkage.records import SWAPPED, EncodedField
+from reclink_core.linkage.reference import Reference
 from reclink_core.linkage.threads import in_parallel
 
 _SAMPLED_VALUES = 300
@@ -116,14 +117,11 @@ class Lift:
     row: Array
 
 
-def measure_lifts(comparison: Comparison, chances: list[Chance]) -> list[Lift | None]:
+def measure_lifts(comparison: Comparison, chances: list[Chance], reference: Reference) -> list[Lift | None]:
     """Each field's `Lift`, or None if no other field predicts it."""
     fields, people_a, people_b = comparison.fields, comparison.people_a, comparison.people_b
     n_a = len(people_a.row)
-    if n_a > len(people_b.row):
-        contexts = find_contexts([field.a[people_a.one_row_each()] for field in fields])
-    else:
-        contexts = find_contexts([field.b[people_b.one_row_each()] for field in fields])
+    contexts = find_contexts(reference.columns)
     columns = [np.concatenate([field.a, field.b]) for field in fields]
     copies = np.concatenate([people_a.copies, people_b.copies]).astype(float)
 

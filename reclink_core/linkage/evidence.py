@@ -3,11 +3,13 @@
 import numpy as np
 
 from reclink_core.hints import Array
-from reclink_core.linkage import transitions
 from reclink_core.linkage.chance import measure_chances, measure_lifts
 from reclink_core.linkage.comparison import Comparison, Pairs
 from reclink_core.linkage.levels import EQUAL
+from reclink_core.linkage.lookalikes import joint_excess, near_excess
+from reclink_core.linkage.reference import draw_reference
 from reclink_core.linkage.scoring import level_weights
+from reclink_core.linkage.transitions import End, correction
 
 
 class Evidence:
@@ -16,7 +18,9 @@ class Evidence:
     def __init__(self, comparison: Comparison) -> None:
         self._comparison = comparison
         self._chances = measure_chances(comparison)
-        self._lifts = measure_lifts(comparison, self._chances)
+        self.reference = draw_reference(comparison)
+        self._lifts = measure_lifts(comparison, self._chances, self.reference)
+        self._near = near_excess(self.reference, self._chances, comparison.levels)
         self.u = [chance.u for chance in self._chances]
 
     def rarity(self, k: int, pairs: Pairs) -> Array:
@@ -27,16 +31,21 @@ class Evidence:
         if lift is not None:
             row = (lift.row * (self._comparison.levels[k] == EQUAL))[pairs.pattern]
             rarity -= lift.a[row, pairs.a]
-        return rarity
+        return rarity - self._near[k][pairs.pattern]
 
-    def learned(self, k: int, pairs: Pairs, m: Array, rarity: Array, matches: Array) -> Array:
-        """`rarity`, corrected by what the other expected `matches` show of each pair's two values."""
+    def joint(self, doubt: Array) -> Array:
+        """What is added for each whole pattern. The more `doubt` it has, the more closely it is checked."""
+        return -joint_excess(self.reference, self._chances, self._lifts, self._comparison.levels, doubt)
+
+    def learned(self, pairs: Pairs, m: list[Array], rarities: list[Array], matches: Array, k: int) -> Array:
+        """Field `k`'s `rarity`, corrected by what the other expected `matches` show of each pair's values."""
+        rarity = rarities[k]
         field, chance, lift = self._comparison.fields[k], self._chances[k], self._lifts[k]
         level = self._comparison.levels[k][pairs.pattern]
         known = np.flatnonzero((level >= 0) & (field.b[pairs.b] >= 0))
         pairs, matches = pairs.take(known), matches[known]
         x, y = field.a[pairs.a], field.b[pairs.b]
-        weight = level_weights(m, chance.u)[level[known]] + rarity[known]
+        weight = level_weights(m[k], chance.u)[level[known]] + rarity[known] + self._near[k][pairs.pattern]
         from_a, from_b = weight, weight
         if lift is not None:
             row = lift.row[pairs.pattern]
@@ -44,6 +53,5 @@ class Evidence:
         forwards = np.exp(from_a) * chance.in_b[y] / chance.in_b.sum()
         backwards = np.exp(from_b) * chance.in_a[x] / chance.in_a.sum()
         learned = rarity.copy()
-        learned[known] += transitions.correction(pairs.a, x, y, matches, forwards) / 2
-        learned[known] += transitions.correction(pairs.b, y, x, matches, backwards) / 2
+        learned[known] += correction(End(pairs.a, x, forwards), End(pairs.b, y, backwards), matches)
         return learned

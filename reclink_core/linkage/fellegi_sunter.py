@@ -11,6 +11,7 @@ from reclink_core.linkage.chance import measure_chances
 from reclink_core.linkage.comparison import Comparison
 from reclink_core.linkage.coverage import Coverage
 from reclink_core.linkage.fit import Estimate
+from reclink_core.linkage.overlap import files_overlap
 
 _TOLERANCE, _MOST_ITERATIONS = 1e-5, 1_000
 
@@ -93,7 +94,7 @@ def fit_fellegi_sunter(comparison: Comparison) -> Estimate:
     n_people = min(fitted.n_matches, people_a.copies[pairs.a[best]] @ found)
     if not comparison.allowed.all():
         n_people = fitted.n_matches
-    levels = comparison.levels[:, pairs.pattern[best]]
+    coverage, levels = Coverage(comparison), comparison.levels[:, pairs.pattern[best]]
     scored = scoring.Scored(
         pairs,
         probability,
@@ -103,8 +104,8 @@ def fit_fellegi_sunter(comparison: Comparison) -> Estimate:
         [scoring.level_weights(m, u)[level] for m, u, level in zip(fitted.m, fitted.u, levels, strict=True)],
         fitted.m,
         fitted.u,
-        n_matches=n_people / (1 - Coverage(comparison).missed(fitted.m).share),
-        evidence=scoring.overlap_evidence(comparison, pairs, weight, fitted.n_matches, fitted.n_matches),
+        n_matches=n_people / (1 - coverage.missed(fitted.m).share),
+        overlaps=files_overlap(comparison, coverage, fitted.m, fitted.u),
         history=fitted.history,
         converged=fitted.converged,
     )

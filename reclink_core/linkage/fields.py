@@ -3,8 +3,6 @@
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
-import pandas as pd
-
 from reclink_core.errors import require
 from reclink_core.files.columns import find_column, first_column
 from reclink_core.files.read import Source
@@ -69,6 +67,7 @@ def suggest_fields(
 
     Examples
     --------
+    >>> import pandas as pd
     >>> a = pd.DataFrame({"id": ["1", "2"], "Surname": ["Ng", "Roy"], "dob": ["1980-02-27", "1975-11-30"]})
     >>> b = pd.DataFrame({"id": ["7", "8"], "last_name": ["Roy", "Li"], "DOB": ["30NOV1975", "14JUN1990"]})
     >>> [(field.column_a, field.column_b, field.kind) for field in suggest_fields(a, b).fields]

@@ -100,13 +100,13 @@ def _try(columns: list[Array], codes: Array, rows: slice, so_far: _Trial, field:
 
 
 def find_contexts(columns: list[Array]) -> list[list[Context]]:
-    """For each field of one file, the contexts that predict it, best first.
+    """For each field of one file, whose rows are in random order, the contexts that predict it, best first.
 
     A field is predicted only from more varied fields, so no evidence is discounted twice. One file
     is used because across the two, true matches would make every field seem to predict every other.
     """
-    columns = [codes[:: len(codes) // _SAMPLE + 1] for codes in columns]
-    rows = slice(None, None, len(columns[0]) // _SCORED + 1)
+    columns = [codes[:_SAMPLE] for codes in columns]
+    rows = slice(_SCORED)
     overall = [(_others(codes, rows) + 0.5) / float(np.count_nonzero(codes >= 0) + 1) for codes in columns]
     variety = [
         -np.log(share[codes[rows] >= 0]).sum() / (np.count_nonzero(codes[rows] >= 0) + 1)

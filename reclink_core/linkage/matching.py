@@ -22,7 +22,7 @@ class Side:
     person: Array
     copies: Array
 
-    def take(self, pairs: Array | slice) -> "Side":
+    def take(self, pairs: Array) -> "Side":
         """The same for a selection of the pairs, with people renumbered from 0."""
         person = self.person[pairs]
         present = np.zeros(person.max(initial=-1) + 1, bool)

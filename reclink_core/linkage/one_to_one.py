@@ -1,23 +1,27 @@
 """The default model: each person has at most one match, and the probabilities are meant to be believed."""
 
 from dataclasses import dataclass, replace
+from functools import partial, reduce
 
 import numpy as np
+from scipy.special import expit
 
 from reclink_core.hints import Array, Progress
 from reclink_core.linkage import scoring
+from reclink_core.linkage.accelerate import Solution, fixed_point
 from reclink_core.linkage.comparison import Comparison, Pairs
 from reclink_core.linkage.coverage import Coverage
 from reclink_core.linkage.evidence import Evidence
 from reclink_core.linkage.fit import Estimate
 from reclink_core.linkage.frequencies import combine
+from reclink_core.linkage.levels import EQUAL
 from reclink_core.linkage.matching import Side, propagate
-from reclink_core.linkage.multilevel.accelerate import Solution, fixed_point
+from reclink_core.linkage.overlap import files_overlap
 from reclink_core.linkage.rivals import judge_rivals
 from reclink_core.linkage.threads import in_parallel
 
 _FIRST_ODDS, _LEAST_ODDS = 1e-3, 1e-4
-_HEAVIEST = 300.0
+_ROUNDS_OF_LEARNING = 2
 
 
 @dataclass(frozen=True)
@@ -37,6 +41,7 @@ class _Model:
         self.n_a, self.n_b = comparison.people_a.n_people, comparison.people_b.n_people
         self.most = self.n_a if many_to_one else min(self.n_a, self.n_b)
         self.start = _Parameters([scoring.starting_m(len(own)) for own in u], self.most / 2)
+        self.solutions: list[Solution] = []
 
     def n_matches(self, parameters: _Parameters) -> float:
         """All matches, those that the passes missed included."""
@@ -50,7 +55,7 @@ class _Model:
     def weight(self, parameters: _Parameters, pairs: Pairs, rarity: Array) -> Array:
         """Each pair's log likelihood ratio."""
         by_pattern = scoring.pattern_weights(self.comparison.levels, parameters.m, self.u)
-        return np.minimum(by_pattern[pairs.pattern] + rarity, _HEAVIEST)
+        return np.minimum(by_pattern[pairs.pattern] + rarity, scoring.HEAVIEST)
 
     def contenders(self, parameters: _Parameters, pairs: Pairs, weight: Array, least: float) -> Array:
         """Which pairs have odds above `least`, or are their person's best. Two people make one pair."""
@@ -62,24 +67,28 @@ class _Model:
         which = np.flatnonzero(kept)
         if people_a.has_variants or people_b.has_variants:
             couple = combine(people_a.person[pairs.a[which]], people_b.person[pairs.b[which]])
-            merit = weight[which] + 2 * _HEAVIEST * self.comparison.allowed[pairs.pattern[which]]
+            merit = weight[which] + 2 * scoring.HEAVIEST * self.comparison.allowed[pairs.pattern[which]]
             which = np.sort(which[scoring.best_of_each(couple, merit)])
         return which
 
     def focus(self, pairs: Pairs, rarity: Array) -> None:
         """Take these pairs from now on."""
         people_a, people_b = self.comparison.people_a, self.comparison.people_b
-        self.a = Side(people_a.person[pairs.a], people_a.copies[pairs.a].astype(float)).take(slice(None))
-        self.b = Side(people_b.person[pairs.b], people_b.copies[pairs.b].astype(float)).take(slice(None))
+        self.a = Side(people_a.person[pairs.a], people_a.copies[pairs.a].astype(float))
+        self.b = Side(people_b.person[pairs.b], people_b.copies[pairs.b].astype(float))
         self.copies, self.free = self.a.copies * self.b.copies, np.ones(len(rarity))
         present = np.bincount(pairs.pattern, minlength=self.comparison.levels.shape[1]) > 0
         self._pattern = (np.cumsum(present) - 1)[pairs.pattern]
         self._levels = self.comparison.levels[:, present].astype(np.intp)
-        self._rarity = np.exp(np.minimum(rarity, _HEAVIEST), dtype=float)
+        self.reweigh(rarity)
+
+    def reweigh(self, rarity: Array) -> None:
+        """Give the pairs these weights beyond their patterns'."""
+        self._rarity = np.exp(np.minimum(rarity, scoring.HEAVIEST), dtype=float)
 
     def probability(self, parameters: _Parameters, sweeps: int) -> Array:
         """The E-step."""
-        by_pattern = np.minimum(scoring.pattern_weights(self._levels, parameters.m, self.u), _HEAVIEST)
+        by_pattern = np.minimum(scoring.pattern_weights(self._levels, parameters.m, self.u), scoring.HEAVIEST)
         odds = (np.exp(by_pattern) * self.prior(parameters))[self._pattern] * self._rarity
         probability, self.free = propagate(odds, self.a, self.b, self.free, 0 if self.many_to_one else sweeps)
         return probability
@@ -97,7 +106,7 @@ class _Model:
             m.append(counts / counts.sum())
         return _Parameters(m, n_found)
 
-    def fit(self, start: _Parameters) -> tuple[_Parameters, Solution]:
+    def fit(self, start: _Parameters) -> _Parameters:
         """Run EM from `start`. It is accelerated on square roots, which no leap can make negative."""
         ends = np.cumsum([len(own) for own in self.u])
 
@@ -109,55 +118,66 @@ class _Model:
             return _Parameters([own / own.sum() for own in m], min(share[0], 1) * self.most)
 
         self.probability(start, sweeps=3)
-        solution = fixed_point(lambda point: pack(self._step(unpack(point))), pack(start))
-        return unpack(solution.point), solution
+        self.solutions.append(fixed_point(lambda point: pack(self._step(unpack(point))), pack(start)))
+        return unpack(self.solutions[-1].point)
 
 
 def fit_one_to_one(comparison: Comparison, many_to_one: bool, progress: Progress) -> Estimate:
-    """Fit m and the overlap, learn once what values turn into, and fit again.
+    """Fit m and the overlap, then learn what values turn into and fit again.
 
-    The learning is not repeated: it is flexible enough that, fed its own results, it would start to
-    explain the likeness of different people.
+    The learning is not run to convergence: it is flexible enough that, fed its own results for long,
+    it would start to explain the likeness of different people.
     """
     evidence, fields = Evidence(comparison), range(len(comparison.fields))
     model, pairs = _Model(comparison, evidence.u, many_to_one), comparison.pairs
     rarities = in_parallel(lambda k: evidence.rarity(k, pairs), fields)
-    rarity = np.sum(rarities, axis=0)
+    rarity = reduce(np.add, rarities)
+    chance = expit(model.weight(model.start, pairs, rarity) + np.log(model.prior(model.start)))
+    joint = evidence.joint(np.bincount(pairs.pattern, chance * (1 - chance) * comparison.copies(pairs)))
+    rarity = rarity + joint[pairs.pattern]
 
     progress(0.6, "Fitting the model")
     which = model.contenders(model.start, pairs, model.weight(model.start, pairs, rarity), _FIRST_ODDS)
     model.focus(pairs.take(which), rarity[which])
-    parameters, first = model.fit(model.start)
+    parameters = model.fit(model.start)
+    overlaps = files_overlap(comparison, model.coverage, parameters.m, model.u, rarity)
 
     progress(0.8, "Refining the model")
     which = model.contenders(parameters, pairs, model.weight(parameters, pairs, rarity), _LEAST_ODDS)
-    pairs = pairs.take(which)
-    model.focus(pairs, rarity[which])
-    matches = model.probability(parameters, sweeps=5) * model.copies
-    rarities = in_parallel(
-        lambda k: evidence.learned(k, pairs, parameters.m[k], rarities[k][which], matches), fields
-    )
-    rarity = np.sum(rarities, axis=0)
+    pairs, rarity = pairs.take(which), rarity[which]
+    learned = rarities = [own[which] for own in rarities]
     model.focus(pairs, rarity)
-    parameters, second = model.fit(parameters)
+    for _ in range(_ROUNDS_OF_LEARNING if overlaps else 0):
+        matches = model.probability(parameters, sweeps=4) * model.copies
+        learn = partial(evidence.learned, pairs, parameters.m, rarities, matches)
+        learned = in_parallel(learn, fields)
+        rarity = reduce(np.add, learned) + joint[pairs.pattern]
+        model.reweigh(rarity)
+        parameters = model.fit(parameters)
 
     probability, weight = model.probability(parameters, sweeps=3), model.weight(parameters, pairs, rarity)
     best = scoring.choose_best(comparison, pairs, weight + np.log(model.free))
-    rivals = judge_rivals(comparison, pairs, probability, weight, best, many_to_one)
-    levels, n_matches = comparison.levels[:, pairs.pattern[best]], model.n_matches(parameters)
+    repeated = evidence.reference.repeated * evidence.reference.in_b
+    rivals = judge_rivals(comparison, pairs, probability, weight, best, many_to_one, repeated)
+    levels = comparison.levels[:, pairs.pattern[best]]
+    # What comes off a whole pattern is shown as coming equally off the fields that agree.
+    shared = (levels == EQUAL) * joint[pairs.pattern[best]] / np.maximum((levels == EQUAL).sum(axis=0), 1)
     scored = scoring.Scored(
         pairs,
         probability,
         best,
         rivals.best_probability,
         model.a.total(probability * model.b.copies * comparison.allowed[pairs.pattern])[best],
-        [scoring.level_weights(parameters.m[k], model.u[k])[levels[k]] + rarities[k][best] for k in fields],
+        [
+            scoring.level_weights(parameters.m[k], model.u[k])[levels[k]] + learned[k][best] + shared[k]
+            for k in fields
+        ],
         parameters.m,
         model.u,
-        n_matches,
-        scoring.overlap_evidence(comparison, pairs, weight, parameters.n_found, n_matches),
-        np.concatenate([first.history, second.history]),
-        second.converged,
+        model.n_matches(parameters),
+        overlaps,
+        np.concatenate([solution.history for solution in model.solutions]),
+        model.solutions[-1].converged,
         rivals.warnings,
     )
     return scoring.summarise(comparison, scored)

@@ -48,7 +48,7 @@ class People:
         return np.repeat(first, self.copies[first])
 
 
-def _hashes(codes: Array, salt: int) -> Array:
+def code_hashes(codes: Array, salt: int) -> Array:
     """A random 64-bit number for each code. A row's sum of them identifies its combination of codes."""
     return np.random.default_rng(salt).bit_generator.random_raw(codes.max() + 2)[codes]
 
@@ -73,7 +73,9 @@ def _n_collisions(columns: list[Array], hashes: Array, rows: Array) -> float:
     for salt, codes in enumerate(columns):
         shares = np.bincount(codes[rows] + 1) / len(rows)
         chance = min(shares @ shares, 0.99)
-        estimates.append(_n_equal_pairs(hashes[rows] - _hashes(codes, salt)[rows]) * chance / (1 - chance))
+        estimates.append(
+            _n_equal_pairs(hashes[rows] - code_hashes(codes, salt)[rows]) * chance / (1 - chance)
+        )
     return float(np.median(estimates))
 
 
@@ -93,7 +95,7 @@ def _are_repeats(columns: list[Array], hashes: Array, row: Array, copies: Array)
 
 def find_people(columns: list[Array], person_id: pd.Series | None) -> People:
     """Group the rows of a file, given each field's codes. A row with no person ID is a person of its own."""
-    hashes = reduce(np.add, (_hashes(codes, salt) for salt, codes in enumerate(columns)))
+    hashes = reduce(np.add, (code_hashes(codes, salt) for salt, codes in enumerate(columns)))
     if person_id is None:
         record = pd.factorize(hashes)[0]
         row, copies = _first_rows(record), np.bincount(record)
@@ -103,7 +105,7 @@ def find_people(columns: list[Array], person_id: pd.Series | None) -> People:
         return People(row, record, np.arange(len(row)), copies, int(copies.sum()), n_repeats=n_repeats)
 
     person = np.where(person_id == "", len(hashes) + np.arange(len(hashes)), pd.factorize(person_id)[0])
-    personal = hashes + _hashes(person, len(columns))
+    personal = hashes + code_hashes(person, len(columns))
     firsts = _first_rows(pd.factorize(personal)[0])
     varied = np.bincount(person[firsts])[person] > 1
     record = pd.factorize(np.where(varied, personal, hashes))[0]

@@ -42,6 +42,11 @@ class EncodedField:
         return self.field.name
 
     @property
+    def is_personal(self) -> bool:
+        """Whether it is of the person, like a name or sex, and so stays the same when they move."""
+        return self.field.kind in ("name", "date") or meaning(self.name) in ("sex", "birth year", "ssn")
+
+    @property
     def n_values(self) -> int:
         """How many codes there are."""
         return len(self.comparison.values)

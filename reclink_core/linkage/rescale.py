@@ -45,9 +45,7 @@ def rescale(
     True
     """
     overlap = float(proportion("overlap", overlap))
-    require(
-        overlap > 0, "With no overlap nobody can be linked: give the share of file A that is in the registry."
-    )
+    require(overlap > 0, "With no overlap nobody links: give the share of file A in the registry.")
     n_shared = overlap * (cohort_size or fit.n_a)
     require(
         n_shared <= registry_size * (1 + 1e-9) and registry_size <= _LARGEST_REGISTRY,
@@ -56,7 +54,7 @@ def rescale(
     )
     require(
         len(fit.links) and fit.curve.calibrated,
-        "This pilot has no calibrated links to carry over: fit files that share people with the one-to-one model.",
+        "This pilot has no calibrated links to carry over: fit files that share people, with the default model.",
     )
     p, q = (fit.links[column].to_numpy() for column in ("probability", "any_match"))
     steps = np.rint(np.clip(_bits(fit, p, q), _FEWEST_BITS, _MOST_BITS) * _STEPS_PER_BIT).astype(int)

@@ -20,28 +20,35 @@ class Rivals:
 
 
 def _could_be_one_person(comparison: Comparison, first: Array, second: Array) -> Array:
-    """Whether two records of file B have no name or date that clearly differs. People do move house."""
+    """Whether two records of file B have nothing personal that clearly differs. People do move house."""
     alike = np.ones(len(first), bool)
     for field in comparison.fields:
-        if field.field.kind in ("name", "date"):
+        if field.is_personal:
             alike &= field.comparison.compare(field.b[first], field.b[second]) <= field.comparison.n_slips
     return alike
 
 
 def judge_rivals(
-    comparison: Comparison, pairs: Pairs, probability: Array, weight: Array, best: Array, many_to_one: bool
+    comparison: Comparison,
+    pairs: Pairs,
+    probability: Array,
+    weight: Array,
+    best: Array,
+    many_to_one: bool,
+    repeated: float,
 ) -> Rivals:
     """Add to each `best` pair the probability of other rows that must be the same person in file B.
 
     They must be when chance could explain neither's agreement with the record of file A, nobody else
-    claims them, and no person ID says otherwise.
+    claims them, and no person ID says otherwise. The more of the file is plainly `repeated`, the less
+    it takes to believe so.
     """
     people_a, people_b = comparison.people_a, comparison.people_b
     person, copies = people_a.person[pairs.a], people_b.copies[pairs.b]
     leader = np.full(len(people_a.row), -1)
     leader[person[best]] = best
     leader = leader[person]
-    sure = weight > np.log(max(people_a.n_people, people_b.n_people) / _NEGLIGIBLE)
+    sure = weight > np.log(max(people_a.n_people, people_b.n_people) / max(_NEGLIGIBLE, repeated / 4))
     claims = np.bincount(pairs.b, probability * people_a.copies[pairs.a])[pairs.b] - probability
     claimed = (claims > 0.1) & (not many_to_one)
 

@@ -12,13 +12,16 @@ from reclink_core.linkage.fit import Estimate, Status, parameter_table
 PRIOR_MATCHES = 5.0
 """How many matches' worth of belief there is in `starting_m`."""
 
-_LEAST_EVIDENCE = 5.0
+HEAVIEST = 300.0
+"""The limit on a log weight, which keeps odds within floating point."""
+
 _DECIMALS = 12
 
 
-def starting_m(n_levels: int) -> Array:
-    """Where EM starts: a field agrees in most matches."""
-    return np.array([0.8, 0.2] if n_levels == 2 else [0.8, *[0.1 / (n_levels - 2)] * (n_levels - 2), 0.1])
+def starting_m(n_levels: int, equal: float = 0.8) -> Array:
+    """Where EM starts: a field is equal in most matches, and half of the others are near misses."""
+    n_near, rest = n_levels - 2, 1 - equal
+    return np.array([equal, *[rest / 2 / n_near] * n_near, rest / 2] if n_near else [equal, rest])
 
 
 def level_weights(m: Array, u: Array) -> Array:
@@ -62,8 +65,8 @@ class Scored:
         For each of those, the log weight in each field.
     n_matches
         People of file A with a match, those never compared with it included.
-    evidence
-        The log-likelihood, against that of files that share nobody.
+    overlaps
+        Whether there is evidence that the files share anybody.
     """
 
     pairs: Pairs
@@ -75,7 +78,7 @@ class Scored:
     m: list[Array]
     u: list[Array]
     n_matches: float
-    evidence: float
+    overlaps: bool
     history: Array
     converged: bool
     warnings: tuple[str, ...] = ()
@@ -87,22 +90,10 @@ def choose_best(comparison: Comparison, pairs: Pairs, score: Array) -> Array:
     return allowed[best_of_each(comparison.people_a.person[pairs.a[allowed]], score[allowed].round(5))]
 
 
-def overlap_evidence(
-    comparison: Comparison, pairs: Pairs, weight: Array, found: float, total: float
-) -> float:
-    """`Scored.evidence`, when there are `total` matches, of which `found` are among the pairs."""
-    (own, own_records), (other, other_records) = sorted(
-        [(comparison.people_a, pairs.a), (comparison.people_b, pairs.b)], key=lambda side: side[0].n_people
-    )
-    ratio = np.bincount(own_records, np.exp(weight) * other.copies[other_records], len(own.row))
-    unfound, share = max(1 - found / own.n_people, 1 / own.n_people), min(total / own.n_people, 1)
-    return float(own.copies @ np.log(unfound + share * ratio / other.n_people))
-
-
 def summarise(comparison: Comparison, scored: Scored) -> Estimate:
     """Give every row of file A its person's best candidate."""
     people_a, people_b, fields = comparison.people_a, comparison.people_b, comparison.fields
-    overlaps = scored.evidence >= _LEAST_EVIDENCE
+    overlaps = scored.overlaps
     best = scored.pairs.take(scored.best)
     of_person = np.full(len(people_a.row), -1)
     if overlaps:

@@ -4,39 +4,55 @@ Agreement levels treat all unequal values alike. Here a pair's weight is correct
 other matches show the same two values, against how often the levels predict.
 """
 
+from dataclasses import dataclass
+
 import numpy as np
 
 from reclink_core.hints import Array
 from reclink_core.linkage.frequencies import combine
 
-_STRENGTHS = (3.0 ** np.arange(9))[:, None]
-_LEAST_GAIN = 3.0
-_LIKELY = 0.02
+_STRENGTHS = (3.0 ** np.arange(9, dtype=np.float32))[:, None]
+_LEAST_GAIN = 10.0
+_LIKELY = 0.05
+_DISCOUNT = 0.5
+"""Matches taken off every count, so that doubtful pairs cannot vouch for each other."""
 
 
-def correction(record: Array, own: Array, other: Array, matches: Array, predicted: Array) -> Array:
-    """The change to each pair's log weight in one field, seen from one file.
+@dataclass(frozen=True)
+class End:
+    """One file's end of each pair.
 
-    Parameters
+    Attributes
     ----------
-    record
-        The pair's record in that file. Its own pairs are left out, so that no pair vouches for itself.
-    own, other
-        That record's value, and its partner's.
-    matches
-        The expected number of matches that the pair stands for.
+    record, value
+        The record, and its code in the field.
     predicted
-        The chance, by the levels alone, that the record's match would hold `other`.
+        The chance, by the levels alone, that this record's match would hold the other end's value.
+    """
+
+    record: Array
+    value: Array
+    predicted: Array
+
+
+def correction(a: End, b: End, matches: Array) -> Array:
+    """The change to each pair's log weight in one field, given the expected `matches` it stands for.
+
+    Counts leave out every pair of either of its records. The views from the two files are averaged.
     """
 
     def total(group: Array) -> Array:
         return np.bincount(group, matches)[group]
 
-    same = np.maximum(total(combine(own, other)) - total(combine(record, other)), 0) / predicted
-    among = np.maximum(total(own) - total(record), 0)
+    own = [total(group) - matches for group in (combine(a.record, b.value), combine(b.record, a.value))]
+    same = np.maximum(total(combine(a.value, b.value)) - matches - own[0] - own[1] - _DISCOUNT, 0)
     likely = np.flatnonzero(matches > _LIKELY)
-    gains = np.log((same[likely] + _STRENGTHS) / (among[likely] + _STRENGTHS)) @ matches[likely]
-    if gains.max() < _LEAST_GAIN:
-        return np.zeros(len(own))
-    strength = _STRENGTHS[gains.argmax()]
-    return np.log((same + strength) / (among + strength))
+    change = np.zeros(len(matches))
+    for end, others_own in zip((a, b), own[::-1], strict=True):
+        among = np.maximum(total(end.value) - total(end.record) - others_own - _DISCOUNT, 0)
+        ratio = same / end.predicted
+        gains = np.log((ratio[likely] + _STRENGTHS) / (among[likely] + _STRENGTHS)) @ matches[likely]
+        if gains.max() > _LEAST_GAIN:
+            strength = _STRENGTHS[gains.argmax()]
+            change += np.log((ratio + strength) / (among + strength)) / 2
+    return change

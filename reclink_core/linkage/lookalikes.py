@@ -1,0 +1,103 @@
+"""Check the model of chance agreement against pairs that are known not to match: those within one file.
+
+Where fields are weak, a small excess of look-alikes over what the model expects would pass for a large
+overlap. Such an excess is just as visible inside the larger file, where it is measured and taken off.
+"""
+
+import numpy as np
+import pandas as pd
+
+from reclink_core.hints import Array
+from reclink_core.linkage.chance import Chance, Lift
+from reclink_core.linkage.levels import EQUAL
+from reclink_core.linkage.people import code_hashes
+from reclink_core.linkage.reference import Reference, neighbours
+from reclink_core.linkage.threads import in_parallel
+
+_NEIGHBOURS, _LEAST_LEFT = 2_000, 0.1
+_MOST_SETS, _RIDGE, _MOST_EXCESS = 48, 0.3, 50.0
+_RARE, _PRIOR_PAIRS = 0.05, 5.0
+
+
+def near_excess(reference: Reference, chances: list[Chance], levels: Array) -> list[Array]:
+    """For each field and pattern, the log of how much an equal field raises the chance of a near miss.
+
+    Two people in one town have similar postcodes, so that similarity is no sign of a typing slip.
+    """
+    alike = [pairs[:, :: pairs.shape[1] // _NEIGHBOURS + 1] for pairs in map(neighbours, reference.columns)]
+    first, second = np.hstack(alike)
+    given = np.repeat(np.arange(len(alike)), [pairs.shape[1] for pairs in alike])
+
+    def measure(k: int) -> Array:
+        chance, codes = chances[k], reference.columns[k]
+        n_levels = len(chance.field.comparison.levels)
+        if n_levels == 2:
+            return np.zeros(levels.shape[1], np.float32)
+        x, y = codes[first], codes[second]
+        level = chance.field.comparison.compare(x, y)
+        weight = np.exp(chance.rarity(np.where(level < n_levels - 1, level, -1), x, y))
+        seen, weighted = (
+            np.bincount(given * (n_levels + 1) + level + 1, own, len(alike) * (n_levels + 1)).reshape(
+                len(alike), -1
+            )[:, 1:]
+            for own in (None, weight)
+        )
+        expected = seen.sum(axis=1, keepdims=True) * np.append(chance.u[: n_levels - 1], chance.u[-1]) + 1e-12
+        clear = seen - expected > 0.2 * expected + 3 * np.sqrt(expected) + 2
+        excess = np.zeros((len(alike), len(chance.u) + 1), np.float32)
+        excess[:, 1 : n_levels - 1] = np.log(np.where(clear, weighted / expected, 1))[:, 1:-1]
+        # What the near misses gain, outright differences lose.
+        gained = np.sum((seen - expected) * (excess[:, :n_levels] > 0), axis=1)
+        excess[:, -2] = np.log(np.maximum(1 - gained / expected[:, -1], _LEAST_LEFT))
+        chosen = np.zeros(levels.shape[1], np.float32)
+        for j in np.flatnonzero(excess.any(axis=1)):
+            own = excess[j][levels[k]] * (levels[j] == EQUAL)
+            chosen = np.where(np.abs(own) > np.abs(chosen), own, chosen)
+        return chosen
+
+    return in_parallel(measure, range(len(chances)))
+
+
+def joint_excess(
+    reference: Reference, chances: list[Chance], lifts: list[Lift | None], levels: Array, doubt: Array
+) -> Array:
+    """For each pattern, the log of how much oftener than expected two people share all its equal fields.
+
+    Only what exceeds two standard errors counts. It is measured for the sets of fields with
+    the most `doubt`, and predicted from those for the rest.
+    """
+    equal = levels == EQUAL
+    _, example, which = np.unique(
+        (1 << np.arange(len(equal))) @ equal, return_index=True, return_inverse=True
+    )
+    measured = np.argsort(-np.bincount(which, doubt, len(example)), kind="stable")[:_MOST_SETS]
+    hashes = [code_hashes(codes, k) for k, codes in enumerate(reference.columns)]
+    shares = []
+    for chance, lift, codes in zip(chances, lifts, reference.columns, strict=True):
+        lifted = 0 if lift is None else (lift.b if reference.in_b else lift.a)[:, reference.records]
+        share = np.where(codes < 0, 0, chance.frequency[codes]) * np.exp(lifted)
+        shares.append(np.atleast_2d(share).astype(np.float32))
+
+    def measure(pattern: int) -> float:
+        fields = np.flatnonzero(equal[:, pattern])
+        if len(fields) < 2:
+            return 0.0
+        key, expected = np.zeros_like(hashes[0]), np.ones(len(hashes[0]))
+        for k in fields:
+            key += hashes[k]
+            expected *= shares[k][0 if (lift := lifts[k]) is None else lift.row[pattern]]
+        known = np.flatnonzero(expected)
+        cell, expected = pd.factorize(key[known])[0], expected[known] * len(known)
+        # Each record counts alike, except that one with almost no look-alikes can say little.
+        weight = 1 / np.maximum(expected / (_RARE * reference.share), 1)
+        seen = np.bincount(cell)[cell] - 1
+        n_seen, n_expected = (np.sum(own * weight) + _PRIOR_PAIRS for own in (seen, expected))
+        error = np.sqrt(2 * np.sum(seen * weight**2)) / n_seen
+        return np.log(n_seen / n_expected) - 2 * error
+
+    found = in_parallel(measure, example[measured])
+    design = np.vstack([equal[:, example], np.ones(len(example))]).T
+    known = design[measured]
+    excess = design @ np.linalg.solve(known.T @ known + _RIDGE * np.eye(len(design.T)), known.T @ found)
+    excess[measured] = found
+    return np.clip(excess, 0, np.log(_MOST_EXCESS))[which]
