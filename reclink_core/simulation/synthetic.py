@@ -1,6 +1,6 @@
 """Synthetic pairs of files with known truth, for the examples, tests, benchmarks and studies."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 
@@ -44,6 +44,8 @@ BIRTH_DATE = Field(
 )
 ZIP = Field("zip", _zipf(10_000, 0.8, 50), 0.9, missing_a=0.02, missing_b=0.1, spelling=spelling.zip_codes)
 
+_CLEAR_EFFECT = Outcome(effect=0.3, covariate_effect=0.5)
+
 
 @dataclass(frozen=True, eq=False)
 class Pair:
@@ -77,7 +79,7 @@ def uneven_hospitals(count: int) -> Hospitals:
 def named(n_a: int = 1_000, n_b: int = 5_000, n_shared: int | None = None) -> Design:
     """Names with typos, sex, birth date and ZIP. By default half of file A is in file B."""
     fields = [FIRST_NAME, SURNAME, replace(SEX, frequencies=(0.51, 0.49)), BIRTH_DATE, ZIP]
-    return Design(n_a, n_b, n_a // 2 if n_shared is None else n_shared, fields, outcome=Outcome(0.3, 0.5))
+    return Design(n_a, n_b, n_a // 2 if n_shared is None else n_shared, fields, outcome=_CLEAR_EFFECT)
 
 
 def crude(
@@ -119,13 +121,28 @@ def clustered(
     )
 
 
+def in_hospitals(n_a: int, n_b: int, n_shared: int) -> Design:
+    """`clustered` by file size, with about 100 records a hospital in file B and 20 in file A."""
+    n_hospitals = max(2, n_b // 100)
+    in_a = int(np.clip(n_a // 20, 2, n_hospitals))
+    equal = clustered((1,) * in_a, (1,) * n_hospitals)
+    return replace(equal, n_a=n_a, n_b=n_b, n_shared=n_shared, outcome=_CLEAR_EFFECT)
+
+
+KINDS: dict[str, Callable[[int, int, int], Design]] = {
+    "named": named,
+    "crude": crude,
+    "hospitals": in_hospitals,
+}
+"""Designs by name, each taking the records in file A, in file B and in both."""
+
+
 def examples() -> dict[str, Design]:
     """The built-in pairs, small enough to fit at once."""
-    hospitals = clustered((20,) * 50, (100,) * 200, n_shared=800)
     return {
         "named": named(),
-        "crude": replace(crude(2_000, 20_000), outcome=Outcome(0.3, 0.5)),
-        "hospitals": replace(hospitals, outcome=Outcome(0.3, 0.5)),
+        "crude": replace(crude(2_000, 20_000), outcome=_CLEAR_EFFECT),
+        "hospitals": in_hospitals(1_000, 20_000, 800),
     }
 
 

@@ -55,7 +55,7 @@ def _worth_comparing(mixture: Mixture) -> Array:
     likeliest = np.argsort(-log_odds, kind="stable")[: max(1, np.sum(log_odds > _LEAST_LOG_ODDS))]
     work = (pairs.larger * pairs.smaller)[likeliest].cumsum()
     visits = pairs.a.sizes[likeliest // len(pairs.b.sizes)].cumsum()
-    last_sure = max(np.sum(log_odds > 0) - 1, 0)
+    last_sure = max(int(np.sum(log_odds > 0)) - 1, 0)
     require(
         work[last_sure] <= MOST_PAIRS,
         f"The matching hospitals hold {work[last_sure]:,} record pairs and the limit is {MOST_PAIRS:,}: "

@@ -10,7 +10,7 @@ from scipy import sparse
 
 from reclink_core.hints import Array
 
-DISAGREE, AGREE, MISSING = range(3)
+AGREE, DISAGREE, MISSING = range(3)
 
 
 @dataclass(frozen=True, eq=False)
@@ -31,13 +31,18 @@ def all_patterns(n_fields: int) -> Array:
     return np.indices((3,) * n_fields).reshape(n_fields, -1).T
 
 
+def as_levels(patterns: Array) -> Array:
+    """Patterns as Fellegi-Sunter takes them, with −1 for missing."""
+    return np.where(patterns == MISSING, -1, patterns)
+
+
 def pattern_of(a: Clustered, rows_a: Array, b: Clustered, rows_b: Array) -> Array:
     """The pattern number of pairs of records. The rows broadcast."""
     pattern = np.zeros(np.broadcast_shapes(rows_a.shape, rows_b.shape), dtype=np.int16)
     for codes_a, codes_b in zip(a.codes, b.codes, strict=True):
         x, y = codes_a[rows_a], codes_b[rows_b]
         pattern *= 3
-        pattern += np.where((x < 0) | (y < 0), np.int8(MISSING), x == y)
+        pattern += np.where((x < 0) | (y < 0), np.int8(MISSING), x != y)
     return pattern
 
 
@@ -66,7 +71,10 @@ def count_patterns(a: Clustered, b: Clustered) -> sparse.csr_array:
     Pairs that agree on a set of fields are a product of two hospital-by-key count matrices.
     Subtracting these from one another, a field at a time, leaves the exact patterns.
     """
-    return _count(*(_Keyed(f, np.arange(len(f.hospital)), np.zeros_like(f.hospital)) for f in (a, b)), 0)
+    all_a, all_b = (
+        _Keyed(file, np.arange(len(file.hospital)), np.zeros_like(file.hospital)) for file in (a, b)
+    )
+    return _count(all_a, all_b, 0)
 
 
 def _count(a: _Keyed, b: _Keyed, field: int) -> sparse.csr_array:
@@ -80,9 +88,9 @@ def _count(a: _Keyed, b: _Keyed, field: int) -> sparse.csr_array:
     every = known = _count(a, b, field + 1)
     if len(known_a.rows) + len(known_b.rows) < len(a.rows) + len(b.rows):
         known = _count(*_joined(known_a, known_a.key, known_b, known_b.key), field + 1)
-    keys = (side.key + (side.values(field).astype(np.int64) << 32) for side in (known_a, known_b))
-    agree = _count(*_joined(known_a, next(keys), known_b, next(keys)), field + 1)
-    return sparse.vstack([known - agree, agree, every - known], format="csr")
+    key_a, key_b = (side.key + (side.values(field).astype(np.int64) << 32) for side in (known_a, known_b))
+    agree = _count(*_joined(known_a, key_a, known_b, key_b), field + 1)
+    return sparse.vstack([agree, known - agree, every - known], format="csr")
 
 
 def _joined(a: _Keyed, key_a: Array, b: _Keyed, key_b: Array) -> tuple[_Keyed, _Keyed]:

@@ -22,7 +22,7 @@ MOST_CELLS = 40_000_000
 """The most that hospital pairs × 2 to the power of the fields may be."""
 _LEAST_EVIDENCE = 15.0  # In log-likelihood. Files that share nobody stay far below it.
 _LEAST_SHOWN = 0.01
-_STATES = np.array(["different", "equal", "missing"])
+_STATES = np.array(["equal", "different", "missing"])
 
 
 def fit_multilevel(
@@ -35,9 +35,8 @@ def fit_multilevel(
         Clustered(in_a.of_record, [field.a for field in fields]),
         Clustered(in_b.of_record, [field.b for field in fields]),
     )
-    names: Array | None = name_levels(list(in_a.names), list(in_b.names))
-    if len(np.unique(names)) == 1:
-        names = None
+    levels = name_levels(list(in_a.names), list(in_b.names))
+    names = levels if np.ptp(levels) else None  # Codes such as H001 tell no hospitals apart.
     progress(0.3, "Matching hospitals")
     mixture = fit_mixture(pairs, names)
     progress(0.7, "Matching patients")
@@ -48,7 +47,7 @@ def fit_multilevel(
     status: Status = "converged" if mixture.converged and best.converged else "not converged"
     status = "not identified" if problem else status if overlaps else "no evidence of overlap"
     field_names = [field.name for field in fields]
-    bits = np.log2([(1 - best.m) / (1 - mixture.u), best.m / mixture.u, np.ones(len(fields))])
+    bits = np.log2([best.m / mixture.u, (1 - best.m) / (1 - mixture.u), np.ones(len(fields))])
     states = pairs.patterns[pattern_of(pairs.a, best.row_a, pairs.b, best.row_b)]
     patterns = pd.DataFrame(_STATES[pairs.patterns], columns=field_names)
     return Estimate(
@@ -82,8 +81,8 @@ def _strongest_fields(fields: Sequence[EncodedField], hospital_pairs: int) -> li
     affordable = min(int(np.log2(MOST_CELLS / hospital_pairs)), MOST_FIELDS)
     require(
         affordable >= 3,
-        f"The cluster column gives {hospital_pairs:,} pairs of hospitals and the limit is {MOST_CELLS // 8:,}: "
-        "check that it holds hospitals rather than people, or link a region at a time.",
+        f"The cluster column gives {hospital_pairs:,} pairs of hospitals and the limit is "
+        f"{MOST_CELLS // 8:,}: check that it holds hospitals rather than people, or link a region at a time.",
     )
 
     def bits(field: EncodedField) -> float:

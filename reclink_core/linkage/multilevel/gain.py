@@ -4,7 +4,7 @@ import numpy as np
 
 from reclink_core.hints import Array
 from reclink_core.linkage.fellegi_sunter import fit_patterns
-from reclink_core.linkage.multilevel.counts import AGREE, DISAGREE
+from reclink_core.linkage.multilevel.counts import as_levels
 from reclink_core.linkage.multilevel.model import Pairs
 from reclink_core.linkage.multilevel.names import NOT_COMPARED
 from reclink_core.planning.curve import ThresholdCurve
@@ -51,10 +51,9 @@ def fellegi_sunter_false_share(pairs: Pairs, names: Array | None, matches: Array
     """
     totals = by_name_level(pairs, names, pairs.cells.row, pairs.cells.col, pairs.cells.data)
     pattern, name_level = np.nonzero(totals)
-    # There, levels run from the closest agreement, and −1 is missing.
-    levels = np.select([pairs.patterns == AGREE, pairs.patterns == DISAGREE], [0, 1], -1)[pattern]
+    levels = as_levels(pairs.patterns[pattern])
     if names is not None:
-        levels = np.column_stack([levels, NOT_COMPARED - 1 - name_level])
+        levels = np.column_stack([levels, NOT_COMPARED - 1 - name_level])  # Closest first.
     counts = totals[pattern, name_level]
-    fitted = fit_patterns(levels, counts, pairs)
-    return false_share(fitted.probability, counts, matches[pattern, name_level], matches.sum())
+    fitted = fit_patterns(levels, counts, min(len(pairs.a.hospital), len(pairs.b.hospital)))
+    return false_share(fitted.weight, counts, matches[pattern, name_level], matches.sum())

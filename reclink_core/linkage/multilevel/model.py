@@ -12,7 +12,7 @@ from scipy import sparse
 from scipy.special import expit, logit
 
 from reclink_core.hints import Array
-from reclink_core.linkage.multilevel.accelerate import fixed_point
+from reclink_core.linkage.accelerate import fixed_point
 from reclink_core.linkage.multilevel.counts import (
     AGREE,
     DISAGREE,
@@ -26,6 +26,7 @@ from reclink_core.linkage.multilevel.counts import (
 from reclink_core.linkage.multilevel.names import NOT_COMPARED
 
 _PRIOR_M = 0.9
+_LEAST_M = 0.5  # Below this, a class of “matches” can form from people who merely share common values.
 _PRIOR_NAMES = np.array([0.2, 0.2, 0.6])
 _TINY = 1e-12
 
@@ -198,7 +199,7 @@ class _Steps:
         return _Parameters(
             hospital_prior=min((q.sum() + 0.5) / (len(q) + 1), self.one_partner_each),
             filled=(min(matches.sum(), room) + 0.5) / (room + 1),
-            m=np.maximum(pairs.agreement(matches), self.u),
+            m=np.maximum(pairs.agreement(matches), np.maximum(self.u, _LEAST_M)),
             names_matched=names / names.sum(),
             u_patterns=self.free_u(matches),
         ).packed()
