@@ -36,9 +36,9 @@ def side_by_side() -> None:
     say(words.request_answer(study()))
     st.markdown("\n".join(f"- {as_typed(line)}" for line in words.comparison_sentences(study(), rows)))
     table(tables.comparison_table(study(), rows), "identifier-comparison.csv")
+    choose_comparisons(study())
     st.caption(" ".join([words.TERMS, words.TIERS, *words.cautions(study(), rows)]))
     st.caption(f"{words.pessimistic_case(plan)} {words.OPTIMISM}")
-    choose_comparisons(study())
 
 
 def minimum_necessary() -> None:

@@ -18,7 +18,8 @@ header("What goes to the board?")
 plan = state.plan()
 sections = [title.lower() for title in outline(plan)]
 answer(
-    f"A one-page summary in plain words, then {len(sections)} sections that back it up. It holds no patient record."
+    f"A one-page summary in plain words, then {len(sections)} sections that back it up. It holds no patient "
+    "record."
 )
 with st.container(horizontal=True):
     for extension, label in (("pdf", "Download the PDF"), ("docx", "Download for Word")):

@@ -40,7 +40,9 @@ def choose_comparisons(appraiser: Appraiser) -> None:
     with st.expander("Compare other sets"):
         for position, column in enumerate(st.columns(MOST_COMPARISONS)):
             chosen = bind(f"comparison_{position}", sets[position], partial(store, position))
-            column.multiselect(f"Set {position + 2}", list(names), format_func=names.__getitem__, **chosen)
+            column.multiselect(
+                f"Set {position + 2}", list(names), format_func=names.__getitem__, wrap=True, **chosen
+            )
         if any(own):
             st.button(
                 "Go back to the usual alternatives",
@@ -66,7 +68,7 @@ def _rates(catalogue: Catalogue, key: str) -> None:
 
     for column, (name, value) in zip(st.columns(len(values)), values.items(), strict=True):
         spec = derived.spec(f"identifiers.edits.{name}")
-        shown = bind(f"edit_{name}", float(f"{value * spec.scale:.5g}"), partial(store, name, spec.scale))
+        shown = bind(f"edit_{name}", float(f"{value * spec.scale:.4g}"), partial(store, name, spec.scale))
         column.number_input(spec.title, value=None, step=1.0, format="%g", help=spec.help, **shown)
 
 

@@ -87,7 +87,6 @@ def people_chart(appraiser: Appraiser, rows: list[Compared]) -> go.Figure:
             "orientation": "h",
             "yanchor": "bottom",
             "y": 1.01,
-            "xref": "container",
             "xanchor": "right",
             "x": 1,
         },

@@ -78,6 +78,9 @@ def necessity_table(appraiser: Appraiser) -> pd.DataFrame:
 def assumptions_table(catalogue: Catalogue, keys: Keys) -> pd.DataFrame:
     """Each identifier's rates, and where they came from."""
 
+    def rate(value: float, entered: float | None) -> str:
+        return f"{percent(value, 3)}, {'assumed' if entered is None else 'entered'}"
+
     def row(key: str) -> dict[str, str]:
         identifier, edit = catalogue.identifier(key), catalogue.edit(key)
         source = "A pilot file" if edit.pilot else catalogue.entries[key].source
@@ -85,8 +88,8 @@ def assumptions_table(catalogue: Catalogue, keys: Keys) -> pd.DataFrame:
             "Identifier": capitalised(label(key)),
             "Source of the frequencies": source if edit.one_in is None else "Entered",
             "Shared by": f"1 in {number(float(f'{1 / identifier.chance_agreement:.2g}'))}",
-            "Wrong": f"{percent(1 - identifier.accuracy, 3)}, {'assumed' if edit.error is None else 'entered'}",
-            "Missing": f"{percent(identifier.missing, 3)}, {'assumed' if edit.missing is None else 'entered'}",
+            "Wrong": rate(1 - identifier.accuracy, edit.error),
+            "Missing": rate(identifier.missing, edit.missing),
         }
 
     return pd.DataFrame(map(row, keys))

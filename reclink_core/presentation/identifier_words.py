@@ -25,12 +25,12 @@ TIERS = (
     "health information and needs a data use agreement. Direct identifiers need authorisation or a waiver."
 )
 OPTIMISM = (
-    "The forecast treats identifiers as unrelated and errors as random, so real files usually link less well, "
-    "sometimes worse than the pessimistic case. Confirm a narrow margin with a pilot linkage."
+    "The forecast treats identifiers as unrelated and errors as random, so real files usually link less "
+    "well, sometimes worse than the pessimistic case. Confirm a narrow margin with a pilot linkage."
 )
 NECESSITY = (
-    "Each row gives up one thing and keeps the rest of the request. Where there are still enough people, the study "
-    "could do without it; giving up two such things together may not leave enough."
+    "Each row gives up one thing and keeps the rest of the request. Where there are still enough people, "
+    "the study could do without it; giving up two such things together may not leave enough."
 )
 RATES = (
     "“Shared by” is how often two different people have the same value. “Wrong” is the share of each file's "
@@ -102,7 +102,10 @@ def verdict(appraiser: Appraiser) -> str:
     opening = f"With {people(design.n)} people available,"
     if names.unnamed.enough:
         relied_on = [key for key in names.unnamed.keys if key in SSN]
-        return f"{opening} the study does not need names{f', given the {names_of(relied_on)}' if relied_on else ''}."
+        return (
+            f"{opening} the study does not need names{f', given the {names_of(relied_on)}' if relied_on "
+            "else ''}."
+        )
     if names.initials.enough:
         return f"{opening} the study needs initials, but not full names."
     if names.named.enough:
@@ -122,9 +125,9 @@ def request_answer(appraiser: Appraiser) -> str:
     found = appraiser.appraise(appraiser.requested)
     size = f"needs {people(found.needed)} people" if math.isfinite(found.needed) else "cannot reach its power"
     return (
-        f"With {names_of(found.keys)}, linkage keeps {rounded_percent(found.efficiency)} of the information and "
-        f"the study {size}. On this set {rounded_percent(found.unique)} of people are unique. "
-        f"HIPAA tier: {TIER_NAMES[found.tier]}."
+        f"With {names_of(found.keys)}, linkage keeps {rounded_percent(found.efficiency)} of the information "
+        f"and the study {size}. On this set {rounded_percent(found.unique)} of people are unique. HIPAA "
+        f"tier: {TIER_NAMES[found.tier]}."
     )
 
 
@@ -139,8 +142,9 @@ def comparison_sentences(appraiser: Appraiser, rows: list[Compared]) -> list[str
 def pessimistic_case(plan: Plan) -> str:
     """What the pessimistic case assumes."""
     return (
-        f"In the pessimistic case {percent(plan.identifiers.poor_records, 3)} of people have poor records, on which "
-        f"every error is {POOR_RECORD_ERRORS} times as likely, and strangers look alike {LOOKALIKES} times as often."
+        f"In the pessimistic case {percent(plan.identifiers.poor_records, 3)} of people have poor records, "
+        f"on which every error is {POOR_RECORD_ERRORS} times as likely, and strangers look alike "
+        f"{LOOKALIKES} times as often."
     )
 
 
@@ -160,8 +164,8 @@ def search_answer(appraiser: Appraiser, found: Search) -> str:
     margin = f"and {people(worse.needed)}" if math.isfinite(worse.needed) else "and is out of reach"
     return (
         f"The least identifying set that {goal} is {which} (HIPAA tier: {TIER_NAMES[least.tier]}; "
-        f"{rounded_percent(least.unique)} of people unique). It needs {people(least.needed)} people as expected, "
-        f"{margin} in the pessimistic case."
+        f"{rounded_percent(least.unique)} of people unique). It needs {people(least.needed)} people as "
+        f"expected, {margin} in the pessimistic case."
     )
 
 
@@ -203,7 +207,8 @@ def setting(appraiser: Appraiser) -> str:
     return (
         f"The forecast is for people aged {inputs.youngest} to {inputs.oldest} in "
         f"{'the United States' if inputs.area == 'nation' else area}, and a registry of "
-        f"{people(inputs.registry_size)} records that holds {percent(appraiser.overlap, 3)} of the study's people{why}."
+        f"{people(inputs.registry_size)} records that holds {percent(appraiser.overlap, 3)} of the study's "
+        f"people{why}."
     )
 
 

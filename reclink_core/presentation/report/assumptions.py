@@ -63,7 +63,10 @@ def _accuracy_rows(plan: Plan) -> Iterator[list[str]]:
 
 def _group_rows(plan: Plan) -> Iterator[list[str]]:
     for position, group in enumerate(plan.design.groups if plan.kind == "contrast" else (), start=1):
-        values = f"Risk {percent(group.risk, 4)}, relative size {number(group.size)}, weight {number(group.weight)}"
+        values = (
+            f"Risk {percent(group.risk, 4)}, relative size {number(group.size)}, weight "
+            f"{number(group.weight)}"
+        )
         for name, rate in (("sensitivity", group.sensitivity), ("FPF", group.fpf)):
             values += f", {name} {percent(rate, 3)}" if plan.accuracy.differs and rate is not None else ""
         yield [f"Group {position}{f' ({group.name})' if group.name else ''}", values, _ENTERED]
@@ -84,8 +87,8 @@ def study(plan: Plan) -> Iterator[Block]:
     ]
     if plan.link_is_outcome:
         yield Paragraph(
-            "Sensitivity is the share of people with the event who are linked. The false positive fraction (FPF) is "
-            "the share of people without it who are falsely linked."
+            "Sensitivity is the share of people with the event who are linked. The false positive fraction "
+            "(FPF) is the share of people without it who are falsely linked."
         )
     else:
         yield Paragraph("Precision is the share of links that are to the right person.")
@@ -126,8 +129,9 @@ def sensitivity(plan: Plan) -> Iterator[Block]:
         for value in grid.default_range(plan, path):
             rows[-1] += [_shown(path, value), show(float(answer(plan, {path: value})))]
     yield Paragraph(
-        "Each row changes one input and keeps the others as planned. By the normal approximation, which this "
-        f"table uses, the planned answer is {show(float(answer(plan)))}. A dash means that there is no answer."
+        "Each row changes one input and keeps the others as planned. By the normal approximation, which "
+        f"this table uses, the planned answer is {show(float(answer(plan)))}. A dash means that there is no "
+        "answer."
     )
     header = ["Input", "Planned", "If lower", title, "If higher", title]
     yield Table("The answer under other assumptions.", header, rows, [1.7, 1, 1, 1.2, 1, 1.2])

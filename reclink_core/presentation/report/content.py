@@ -62,13 +62,20 @@ def outline(plan: Plan) -> dict[str, list[Section]]:
 def summary(plan: Plan) -> list[Block]:
     """The first page, for a reader with no statistics."""
     if plan.link_is_outcome:
-        use = "learns who had the event by finding its people in a registry. A missed link hides an event and a false link invents one"
+        use = (
+            "learns who had the event by finding its people in a registry. A missed link hides an event "
+            "and a false link invents one"
+        )
     else:
-        use = "gets each person's outcome by finding them in a registry. People who are not found drop out, and a false link brings somebody else's outcome"
+        use = (
+            "gets each person's outcome by finding them in a registry. People who are not found drop out, "
+            "and a false link brings somebody else's outcome"
+        )
     blocks: list[Block] = [
         Heading("Summary"),
         Paragraph(
-            f"This study {use}, so less accurate linkage takes more people to reach the same power. {identifiers.POWER}"
+            f"This study {use}, so less accurate linkage takes more people to reach the same power. "
+            f"{identifiers.POWER}"
         ),
     ]
     if findings.covers_identifiers(plan):
@@ -94,20 +101,25 @@ def _identifier_summary(plan: Plan) -> Iterator[Block]:
     caption = "The identifiers requested, beside the alternatives. “Unique” people are singled out by them."
     yield Table.of(caption, table, first_width=1.5)
     yield Paragraph(
-        f"{identifiers.TIERS} The figures are forecasts, and real files usually link less well: the pessimistic case allows for more errors and more people who look alike."
+        f"{identifiers.TIERS} The figures are forecasts, and real files usually link less well: the "
+        "pessimistic case allows for more errors and more people who look alike."
     )
 
 
 def _size_summary(plan: Plan) -> Iterator[Block]:
     yield Callout(full_answer(plan, size_study(plan)))
     group = "in group 1, " if plan.accuracy.differs else ""
-    source = f"This rests on the plan's linkage accuracy, which is {SOURCES[plan.source]}: {group}{accuracy_clause(plan)}."
+    source = (
+        f"This rests on the plan's linkage accuracy, which is {SOURCES[plan.source]}: "
+        f"{group}{accuracy_clause(plan)}."
+    )
     yield Paragraph(f"{source} {findings.why_sizes_differ(plan)}".strip())
 
 
 def _reproduction(plan: Plan) -> Iterator[Block]:
     yield Paragraph(
-        f"This report was made by RecLink Planner {__version__}. With the saved plan, this command makes it again:"
+        f"This report was made by RecLink Planner {__version__}. With the saved plan, this command makes it "
+        "again:"
     )
     yield Code("reclink report plan.json --out report.pdf")
     yield Paragraph(

@@ -52,7 +52,10 @@ def identifiers(plan: Plan) -> Iterator[Block]:
     rows, available = compare(appraiser), people(plan.design.n)
     yield Paragraph(f"{words.request_answer(appraiser)} {words.TERMS}")
     yield Bullets(words.comparison_sentences(appraiser, rows))
-    caption = f"People needed for {percent(plan.design.power, 4)} power. A bar that ends left of the dashed line is enough."
+    caption = (
+        f"People needed for {percent(plan.design.power, 4)} power. A bar that ends left of the dashed line "
+        "is enough."
+    )
     yield Chart(caption, identifier_charts.people_chart(appraiser, rows), 1.1 + 0.38 * len(rows))
     yield Table.of(
         "Each set at its best threshold.", identifier_tables.comparison_table(appraiser, rows), 1.5
@@ -98,8 +101,8 @@ def sample_size(plan: Plan) -> Iterator[Block]:
 def threshold(plan: Plan) -> Iterator[Block]:
     """The plan's own curve with the pilot behind it, or else the forecast curve of the request."""
     yield Paragraph(
-        "Each person's best candidate in the registry gets a score, and is linked if that reaches a threshold. "
-        "A strict threshold misses true links, and a loose one makes false links."
+        "Each person's best candidate in the registry gets a score, and is linked if that reaches a "
+        "threshold. A strict threshold misses true links, and a loose one makes false links."
     )
     stored = plan.curve_in_use
     if stored:
@@ -114,7 +117,10 @@ def threshold(plan: Plan) -> Iterator[Block]:
         yield Paragraph("This plan states its accuracy directly, so it does not recommend a threshold.")
         return
     yield Callout(thresholds.threshold_answer(plan, found, choice))
-    caption = f"Power with {people(plan.design.n)} people at each threshold, {origin}. The dotted line is the threshold chosen."
+    caption = (
+        f"Power with {people(plan.design.n)} people at each threshold, {origin}. The dotted line is the "
+        "threshold chosen."
+    )
     yield Chart(
         f"{caption} Each mark is a rule for choosing one.",
         thresholds.threshold_chart(found, "power", choice),

@@ -41,7 +41,10 @@ def pilot_flow(stored: StoredCurve, pilot: PilotSummary) -> Chart:
     for outer, inner in ((_LEFT, 0.42), (_RIGHT, 0.58)):
         notes += [_arrow(outer, _TOP, inner, 0.5), _arrow(inner, 0.5, outer, _BOTTOM)]
     hidden = axis("", range=[0, 1], visible=False)
-    caption = "Flow of records in the pilot linkage. Thresholds were merged so that no small count can be worked out."
+    caption = (
+        "Flow of records in the pilot linkage. Thresholds were merged so that no small count can be worked "
+        "out."
+    )
     if carried:
         caption += f" The last row is projected to a registry of {people(pilot.registry_size or 0)} records."
     return Chart(caption, figure([], hidden, hidden, annotations=notes), 2.5)

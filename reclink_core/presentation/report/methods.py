@@ -8,16 +8,16 @@ from reclink_core.presentation.report.document import Block, Bullets, Heading, P
 from reclink_core.presentation.report.findings import covers_identifiers
 
 _IS_OUTCOME = (
-    "A true event rate r is observed as sensitivity × r + FPF × (1 − r). Efficiency is the squared correlation "
-    "between being linked and truly having the event."
+    "A true event rate r is observed as sensitivity × r + FPF × (1 − r). Efficiency is the squared "
+    "correlation between being linked and truly having the event."
 )
 _BRINGS_OUTCOME = (
     "Unlinked people are left out, and false links dilute the effect and add noise. Efficiency is the share "
     "linked times the square of the precision."
 )
 _DIRECT = (
-    "Power is calculated for the outcome as it will be observed, by the normal approximation or, where expected "
-    "counts are small, from the test's exact distribution. Sample sizes are rounded up."
+    "Power is calculated for the outcome as it will be observed, by the normal approximation or, where "
+    "expected counts are small, from the test's exact distribution. Sample sizes are rounded up."
 )
 _KNOWN_N = (
     "The sample size without linkage error is divided by the efficiency, which holds for small effects."
@@ -26,11 +26,12 @@ _SURVIVAL = (
     "A missed event is censored at the end of follow-up, and a false link has a date drawn evenly within it."
 )
 _FORECAST = (
-    "Each file records an identifier correctly or replaces it with a random person's. Agreement on a rare value "
-    "weighs more than on a common one, and each person is linked to the registry record of highest total weight, "
-    "in bits, if that reaches the threshold. Error rates are averaged over people and allow for the size of the "
-    "registry. Nested identifiers, such as birth year within birth date, count once. Sets are ordered by HIPAA "
-    "tier (45 CFR 164.514), then by the share of the area's residents of the study's ages who are unique."
+    "Each file records an identifier correctly or replaces it with a random person's. Agreement on a rare "
+    "value weighs more than on a common one, and each person is linked to the registry record of highest "
+    "total weight, in bits, if that reaches the threshold. Error rates are averaged over people and allow "
+    "for the size of the registry. Nested identifiers, such as birth year within birth date, count once. "
+    "Sets are ordered by HIPAA tier (45 CFR 164.514), then by the share of the area's residents of the "
+    "study's ages who are unique."
 )
 _PILOT = (
     "Accuracy is estimated from the link probabilities of the pilot's records, so it is as good as those "
