@@ -92,10 +92,10 @@ class Appraiser:
         sized = {each.keys: self._sized(each, np.inf, self.plan.design.alpha) for each in found}
         if usable:
             changes = self._accuracy(*usable)
-            needed, power = sizing.people_needed(self.plan, changes), sizing.power_of(self.plan, changes)
-            sized |= {
-                each.keys: self._sized(each, *size) for each, *size in zip(usable, needed, power, strict=True)
-            }
+            sizes = np.column_stack(
+                [solve(self.plan, changes) for solve in (sizing.people_needed, sizing.power_of)]
+            )
+            sized |= {each.keys: self._sized(each, *size) for each, size in zip(usable, sizes, strict=True)}
         self._screened |= sized
         return [self._screened[keys] for keys in sets]
 

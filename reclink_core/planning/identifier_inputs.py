@@ -120,7 +120,7 @@ class IdentifierInputs(Section):
         own = [each.name for each in self.own]
         folded = {name.strip().lower() for name in own}
         require(
-            len(folded - {"", *CATALOGUE, *CATALOGUE.values()}) == len(own),
+            len(folded - {"", *CATALOGUE, *CATALOGUE.values()}) == len(own) and "".join(own).isprintable(),
             "Give each of your own identifiers a name that no other identifier has.",
         )
         used = set(self.ticked).union(*self.comparisons, (edit.identifier for edit in self.edits))

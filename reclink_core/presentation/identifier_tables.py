@@ -14,8 +14,11 @@ from reclink_core.presentation.words import MISSING, capitalised, number, people
 _ACCURACY = {"sensitivity": "Sensitivity", "fpf": "FPF", "share": "Share linked", "precision": "Precision"}
 
 
-def _enough(appraisal: Appraisal) -> str:
-    return "Yes" if appraisal.enough else "No"
+def _power(appraiser: Appraiser, found: Appraisal) -> str:
+    """Never rounded up to a power that the set does not reach."""
+    shown = rounded_percent(found.power)
+    reaches = shown == rounded_percent(appraiser.plan.design.power)
+    return f"under {shown}" if reaches and not found.enough and shown[0].isdigit() else shown
 
 
 def comparison_table(appraiser: Appraiser, rows: list[Compared], *, detailed: bool = True) -> pd.DataFrame:
@@ -30,10 +33,10 @@ def comparison_table(appraiser: Appraiser, rows: list[Compared], *, detailed: bo
             "People who are unique": rounded_percent(found.unique),
             "People needed": needed(found),
             "People needed, pessimistic": needed(row.pessimistic),
-            f"Power with {available} people": rounded_percent(found.power),
+            f"Power with {available} people": _power(appraiser, found),
         }
         if detailed:
-            cells["Power, pessimistic"] = rounded_percent(row.pessimistic.power)
+            cells["Power, pessimistic"] = _power(appraiser, row.pessimistic)
             cells["Efficiency"] = rounded_percent(found.efficiency)
             for name in appraiser.plan.accuracy_names:
                 value = getattr(found.choice, name)
@@ -63,8 +66,8 @@ def necessity_table(appraiser: Appraiser) -> pd.DataFrame:
             "Unique": rounded_percent(found.unique),
             "People needed": needed(found),
             "Extra people": MISSING if found is requested else "None" if extra <= 0 else people(extra),
-            "Power": rounded_percent(found.power),
-            "Enough people?": _enough(found),
+            "Power": _power(appraiser, found),
+            "Enough people?": "Yes" if found.enough else "No",
         }
 
     rows = [row("As requested", requested)]

@@ -38,6 +38,7 @@ RATES = (
 )
 NO_THRESHOLD = "No threshold links enough people correctly on these identifiers: request more of them."
 _LONGEST_NAME = 40
+_LAST_PRINTABLE = "\u052f"  # the font of printed charts covers Latin, Greek and Cyrillic
 
 
 def names_of(keys: Collection[str]) -> str:
@@ -70,7 +71,7 @@ def set_name(appraiser: Appraiser, keys: Keys, position: int) -> str:
         name = "Without " + " or ".join(names_of(dropped).rsplit(" and ", 1))
     else:
         name = f"With {names_of(added)} instead of {names_of(dropped)}"
-    if len(name) <= _LONGEST_NAME:
+    if len(name) <= _LONGEST_NAME and max(name) <= _LAST_PRINTABLE:
         return name
     return (
         "With Safe Harbor only"
@@ -96,18 +97,21 @@ def cost(appraiser: Appraiser, opening: str, reference: Appraisal, other: Apprai
     return f"{opening} the study needs {change} ({percent(abs(extra) / reference.needed)}){effect}."
 
 
+def _margin(appraiser: Appraiser, found: Appraisal) -> str:
+    if appraiser.appraise(found.keys, pessimistic=True).enough:
+        return ""
+    return " (in the pessimistic case that would fall short)"
+
+
 def verdict(appraiser: Appraiser) -> str:
     """Whether the study needs names, given the people available and its other identifiers."""
     names, design = names_question(appraiser), appraiser.plan.design
     opening = f"With {people(design.n)} people available,"
     if names.unnamed.enough:
-        relied_on = [key for key in names.unnamed.keys if key in SSN]
-        return (
-            f"{opening} the study does not need names{f', given the {names_of(relied_on)}' if relied_on "
-            "else ''}."
-        )
+        given = "".join(f", given the {label(key)}" for key in names.unnamed.keys if key in SSN)
+        return f"{opening} the study does not need names{given}{_margin(appraiser, names.unnamed)}."
     if names.initials.enough:
-        return f"{opening} the study needs initials, but not full names."
+        return f"{opening} the study needs initials, but not full names{_margin(appraiser, names.initials)}."
     if names.named.enough:
         return f"{opening} the study needs names."
     size = f": it needs {people(names.named.needed)}" if math.isfinite(names.named.needed) else ""
@@ -183,20 +187,16 @@ def cautions(appraiser: Appraiser, rows: list[Compared]) -> list[str]:
     """What the tiers and the inputs leave for the board to notice."""
     inputs, keys = appraiser.plan.identifiers, {key for row in rows for key in row.expected.keys}
     members = appraiser.overlap * appraiser.plan.design.n
-    notes = {
-        "A hospital's identity is on neither HIPAA list, but it can reveal where people live.": "hospital"
-        in keys,
-        f"Safe Harbor allows a three-digit ZIP only where it covers more than {SMALLEST_SAFE_AREA:,} people.": (
-            "zip3" in keys
-        ),
-        f"Birth year counts as a limited data set here, because it shows ages over {OLDEST_SAFE_AGE}.": (
-            "birth_year" in keys and inputs.oldest > OLDEST_SAFE_AGE
-        ),
-        f"The registry is smaller than the {people(members)} of the study's people expected in it: check its size.": (
-            inputs.registry_size < members
-        ),
-    }
-    return [note for note, applies in notes.items() if applies]
+    notes = []
+    if "hospital" in keys:
+        notes.append("A hospital's identity is on neither HIPAA list, but it can reveal where people live.")
+    if "zip3" in keys:
+        notes.append(f"Safe Harbor allows only three-digit ZIPs of more than {SMALLEST_SAFE_AREA:,} people.")
+    if "birth_year" in keys and inputs.oldest > OLDEST_SAFE_AGE:
+        notes.append(f"Birth year is outside Safe Harbor here, because it shows ages over {OLDEST_SAFE_AGE}.")
+    if inputs.registry_size < members:
+        notes.append(f"The registry is smaller than the {people(members)} people expected in it: check it.")
+    return notes
 
 
 def setting(appraiser: Appraiser) -> str:

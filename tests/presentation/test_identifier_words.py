@@ -24,11 +24,16 @@ def study(n=10_000, ticked=NAMED, **identifiers):
         (5_000, "even with names"),
         (10_000, "needs names."),
         (20_000, "needs initials, but"),
-        (60_000, "not need names."),
+        (60_000, "not need names"),
     ],
 )
 def test_the_verdict_turns_on_the_people_available_and_not_on_what_is_ticked(ticked, n, verdict):
     assert verdict in words.verdict(study(n, ticked))
+
+
+def test_a_verdict_that_the_pessimistic_case_overturns_says_so():
+    assert "pessimistic" in words.verdict(study(60_000))
+    assert "pessimistic" not in words.verdict(study(200_000))
 
 
 def test_doing_without_names_because_of_an_ssn_says_so():
@@ -37,7 +42,7 @@ def test_doing_without_names_because_of_an_ssn_says_so():
 
 def test_the_sentence_to_read_aloud_has_the_tables_numbers():
     appraiser = study()
-    form = r"Without names the study needs ([\d,]+) more people \((\d+)%\), or its power falls from 80% to \d+%\."
+    form = r"Without names the study needs ([\d,]+) more people \((\d+)%\), or its power falls from 80% to \d"
     extra, share = re.search(form, words.names_answer(appraiser)).groups()
     named, unnamed = appraiser.appraise(NAMED).needed, appraiser.appraise(CRUDE).needed
     assert (extra, int(share)) == (f"{unnamed - named:,}", round(100 * (unnamed / named - 1)))

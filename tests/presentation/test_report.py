@@ -124,8 +124,8 @@ def test_the_code_in_the_report_restores_the_plan():
 
 @pytest.mark.filterwarnings("error")
 def test_users_text_stays_text():
-    name = '$x^$ <b>#panic("a") 漢字'
-    plan = editing.add_own(Plan(title='#include "x" *a* \x00\x0b<w:p> $').changed(FEW), name, "limited")
+    name = '$x^$ <b>#panic("a")'
+    plan = editing.add_own(Plan(title='#include "x" *a* \x00\x0b<w:p> $ 漢字').changed(FEW), name, "limited")
     plan = plan.changed({"identifiers.comparisons": [FEW["identifiers.ticked"]]})
     assert render(plan, "pdf").startswith(b"%PDF")
     said = word_text(render(plan, "docx"))

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterator
 from dataclasses import replace
 
+from reclink_core.errors import InputError
 from reclink_core.identifiers.appraisal import appraiser_for
 from reclink_core.identifiers.catalogue import in_place_of
 from reclink_core.identifiers.comparison import alternatives
@@ -14,7 +15,7 @@ from reclink_core.presentation import identifier_words
 from reclink_core.presentation.identifier_tables import assumptions_table
 from reclink_core.presentation.report.document import Block, Paragraph, Table
 from reclink_core.presentation.report.findings import covers_identifiers
-from reclink_core.presentation.words import capitalised, number, people, percent
+from reclink_core.presentation.words import MISSING, capitalised, number, people, percent
 
 _ENTERED = "Entered in the plan"
 _FILE_B = {"continuous": "file_b_mean", "count": "file_b_count", "binary": "file_b_risk"}
@@ -123,11 +124,18 @@ def sensitivity(plan: Plan) -> Iterator[Block]:
     varied += [path for path in grid.variable_inputs(plan) if path == grid.effect_path(plan)]
     if plan.link_is_outcome or plan.kind in _SCALE:
         varied.append(f"design.{_SCALE.get(plan.kind, 'event_rate')}")
+
+    def answer_at(path: str, value: float) -> str:
+        try:
+            return show(float(answer(plan.changed(derived.stored(plan, {path: value})))))
+        except InputError:
+            return MISSING
+
     rows = []
     for path in [*varied, "design.dropout"]:
         rows.append([derived.spec(path).label, _shown(path, derived.value(plan, path))])
         for value in grid.default_range(plan, path):
-            rows[-1] += [_shown(path, value), show(float(answer(plan, {path: value})))]
+            rows[-1] += [_shown(path, value), answer_at(path, value)]
     yield Paragraph(
         "Each row changes one input and keeps the others as planned. By the normal approximation, which "
         f"this table uses, the planned answer is {show(float(answer(plan)))}. A dash means that there is no "

@@ -51,7 +51,7 @@ def outline(plan: Plan) -> dict[str, list[Section]]:
         "Assumptions and their sources": [assumptions.study, *[assumptions.identifiers] * with_identifiers],
         "Identifiers": [findings.identifiers] * with_identifiers,
         "Sample size": [findings.sample_size],
-        "Link threshold": [findings.threshold],
+        "Link threshold": [findings.threshold, findings.pilot],
         "Sensitivity to the assumptions": [assumptions.sensitivity],
         "Methods and limits": [methods.methods],
         "Reproducing this report": [_reproduction],

@@ -99,7 +99,7 @@ def sample_size(plan: Plan) -> Iterator[Block]:
 
 
 def threshold(plan: Plan) -> Iterator[Block]:
-    """The plan's own curve with the pilot behind it, or else the forecast curve of the request."""
+    """The plan's own curve, or else the forecast curve of the request."""
     yield Paragraph(
         "Each person's best candidate in the registry gets a score, and is linked if that reaches a "
         "threshold. A strict threshold misses true links, and a loose one makes false links."
@@ -129,6 +129,10 @@ def threshold(plan: Plan) -> Iterator[Block]:
     rules = thresholds.rules_table(plan, found).drop(columns=["Attenuation", "Sign error", "Records linked"])
     workable = rules[rules["People needed"] != MISSING]
     yield Table.of("What each workable rule for choosing a threshold gives.", workable, 2.4)
-    if stored and stored.pilot:
+
+
+def pilot(plan: Plan) -> Iterator[Block]:
+    """The flow of records, if the plan's accuracy came from a pilot."""
+    if (stored := plan.curve_in_use) and stored.pilot:
         yield Heading("The pilot linkage", 2)
         yield pilot_flow(stored, stored.pilot)
