@@ -51,6 +51,11 @@ def _within(values: Array, groupings: Sequence[Array]) -> Array:
     return residual
 
 
+def varies_within(treatment: Array, groupings: Sequence[Array]) -> bool:
+    """Whether `treatment` has any variation that the groupings do not explain."""
+    return bool(np.ptp(treatment) > 0 and _within(treatment, groupings).var() > 1e-6 * treatment.var())
+
+
 def predictors_of(treatment: Array, groupings: Mapping[str, Array]) -> list[str]:
     """The groupings that predict `treatment`, chosen forwards by F tests. The outcome plays no part.
 

@@ -1,0 +1,72 @@
+"""Carrying the pilot's threshold into the plan, at the real registry's size and overlap."""
+
+import streamlit as st
+
+from pages.common import state
+from pages.common.layout import page_link
+from pages.common.pilot import Pilot
+from pages.common.uploads import PRIVATE
+from pages.fit_parts.widgets import bound
+from reclink_core.planning.adopt import adopt
+from reclink_core.planning.curve import Choice, Rule
+from reclink_core.planning.plan import Plan
+from reclink_core.planning.thresholds import consequences
+from reclink_core.presentation.fit import carried_answer
+
+_CARRIED = f"{PRIVATE}carried"
+
+
+def registry_inputs(pilot: Pilot) -> None:
+    """Ask how the real linkage differs from the pilot."""
+    left, right = st.columns(2)
+    left.number_input(
+        "Real registry's size",
+        min_value=1,
+        value=None,
+        placeholder=f"{pilot.fit.n_b:,}, as file B",
+        help="Fill this in if file B is only a sample. A pilot flatters: in a larger registry more people "
+        "agree by chance, so the plan gets the whole curve recomputed for this size.",
+        **bound(pilot.work, "registry_size"),
+    )
+    right.number_input(
+        "Real overlap (%)",
+        min_value=0.001,
+        max_value=100.0,
+        value=None,
+        format="%g",
+        placeholder=f"{100 * pilot.fit.overlap:.3g}, as here",
+        help="The share of the study's people who are in the real registry.",
+        **bound(pilot.work, "overlap_percent"),
+    )
+
+
+def _carried(plan: Plan, pilot: Pilot, rule: Rule | None, choice: Choice) -> Plan:
+    """The plan with the pilot's accuracy. For another registry, the rule chooses again on its curve."""
+    threshold = choice.threshold
+    if rule and pilot.curve is not pilot.fit.curve:
+        threshold = consequences(plan, pilot.curve).choices[rule].threshold
+    adopted = adopt(plan, pilot.curve, source="pilot", threshold=threshold, pilot=pilot.summary)
+    st.session_state[_CARRIED] = adopted, pilot.summary, choice
+    return adopted
+
+
+def carry_button(pilot: Pilot, rule: Rule | None, choice: Choice, *, possible: bool) -> None:
+    """The one button that makes this threshold the plan's."""
+    st.button(
+        "Use in the plan",
+        key="carry",
+        type="primary",
+        disabled=not possible,
+        on_click=state.replace,
+        args=(lambda plan: _carried(plan, pilot, rule, choice),),
+    )
+
+
+def show_carried(pilot: Pilot, choice: Choice) -> None:
+    """What the real registry changes, and the way on while the plan holds this threshold."""
+    plan = state.plan()
+    if st.session_state.get(_CARRIED) == (plan, pilot.summary, choice):
+        page_link("sample_size", "The plan now uses it. See the sample size")
+    if pilot.curve is not pilot.fit.curve:
+        here, there = (consequences(plan, curve).efficiency.max() for curve in (pilot.fit.curve, pilot.curve))
+        st.caption(carried_answer(here, there, pilot.registry_size))

@@ -1,0 +1,31 @@
+"""The tab that measures the fit against known matches, and corrects it with labels."""
+
+from dataclasses import replace
+
+import streamlit as st
+
+from pages.common.layout import chart, say
+from pages.common.pilot import Pilot
+from pages.common.scores import recalibration_panel
+from pages.fit_parts.headline import Chosen
+from reclink_core.presentation import fit_checks as view
+from reclink_core.presentation.fit import curve_chart
+
+
+def show_labels(pilot: Pilot, chosen: Chosen) -> None:
+    """The model's own claims against the truth if it is known, then the way to add labels."""
+    if truth := pilot.truth:
+        # Corrected probabilities keep their thresholds on the original scale.
+        curve = truth.fit.curve.for_outcome if chosen.choice.score_name == "any_match" else truth.fit.curve
+        choice = replace(curve.at(chosen.choice.threshold), threshold=chosen.choice.threshold)
+        say(view.truth_answer(truth, choice))
+        left, right = st.columns([1, 1.3], gap="medium")
+        with left:
+            chart(view.calibration_chart(truth), "Calibration", height=340)
+        with right:
+            measured = truth.curve(curve.score_name)
+            chart(curve_chart(curve, choice, measured), "Measured and estimated accuracy", height=340)
+    say(
+        "A truth file measures the accuracy. It, or a reviewed sample, also corrects the probabilities above."
+    )
+    recalibration_panel(pilot.as_fitted, pilot.work.source, pilot.work.files.a, pilot.work.files.b)

@@ -1,0 +1,183 @@
+"""Choosing the files, confirming the fields, and fitting."""
+
+from dataclasses import replace
+from typing import Any
+
+import pandas as pd
+import streamlit as st
+
+from pages.common.fields import bind
+from pages.common.layout import as_typed, guard
+from pages.common.pilot import OWN, SOURCE_KEY, SOURCES, Work, current_work, kept, source
+from pages.common.uploads import PRIVATE, upload_file
+from pages.fit_parts import widgets
+from reclink_core.errors import InputError
+from reclink_core.linkage.columns import KINDS
+from reclink_core.linkage.fields import Suggestion, suggest_fields
+from reclink_core.linkage.link import link
+from reclink_core.linkage.setup import Pairing
+from reclink_core.presentation.fit import MODEL_NAMES, set_aside_in_b
+
+
+def show_setup() -> None:
+    """The choice of files and the set-up, which folds away once its fit is ready."""
+    st.segmented_control(
+        "Files",
+        list(SOURCES),
+        format_func=SOURCES.__getitem__,
+        required=True,
+        label_visibility="collapsed",
+        **bind("fit_source", source(), lambda name: st.session_state.update({SOURCE_KEY: name})),
+    )
+    work, own = current_work(), source() == OWN
+    options = work and _check(work)
+    with st.expander("Files, fields and model", expanded=own and not (work and work.up_to_date)):
+        if own:
+            _uploaders()
+        else:
+            st.caption("These people are synthetic. Changing a setting fits them again at once.")
+        if work:
+            _settings(work)
+    if work is None:
+        st.info("Add both files to go on. They stay on the computer that runs this dashboard.")
+    elif not work.up_to_date:
+        with guard():
+            if isinstance(options, InputError):
+                raise options
+            if options and (not own or _fit_button(work)):
+                _fit(work, options)
+
+
+def _suggestion(work: Work) -> Suggestion:
+    files, options = work.files, work.setup.suggestion_options
+    # Only the names are needed here, so the coded columns are let go.
+    return kept(
+        f"{work.source}_suggestion",
+        (files.token, options),
+        lambda: replace(suggest_fields(files.a, files.b, **options), coded=()),
+    )
+
+
+def _check(work: Work) -> dict[str, Any] | InputError:
+    """The options for `link`, or what is wrong with the set-up. Notes whether the fit was made with them."""
+    try:
+        options = work.setup.link_options(work.setup.pairings(work.files.a, _suggestion(work)))
+    except InputError as error:
+        work.up_to_date = False
+        return error
+    work.up_to_date = options == work.options
+    return options
+
+
+def _fit_button(work: Work) -> bool:
+    with st.container(horizontal=True, vertical_alignment="center"):
+        pressed = st.button("Confirm the fields and fit", type="primary", key="fit")
+        if work.fit:
+            st.caption(
+                "The settings have changed, so the earlier result is hidden. Undo the change to see it."
+            )
+    return pressed
+
+
+def _fit(work: Work, options: dict[str, Any]) -> None:
+    bar = st.progress(0.0, "Starting")
+
+    def report(share: float, step: str) -> None:
+        bar.progress(min(share, 1.0), step)
+
+    try:
+        work.fit = link(work.files.a, work.files.b, **options, progress=report)
+        work.options, work.up_to_date = options, True
+    finally:
+        bar.empty()
+    if work.source == OWN:
+        st.rerun()  # To fold the set-up away.
+
+
+def _uploaders() -> None:
+    left, right = st.columns(2)
+    with left:
+        upload_file("File A: the study's people", "a")
+    with right:
+        upload_file("File B: the registry", "b")
+
+
+def _settings(work: Work) -> None:
+    a, b = work.files.a.columns, work.files.b.columns
+    left, right = st.columns([1.5, 1], gap="medium")
+    with right:
+        widgets.choice(work, "model", "Model", MODEL_NAMES)
+        if work.setup.model == "multilevel":
+            _for_each_file(work, "cluster", "Hospital", "Choose a column")
+        _for_each_file(work, "id", "ID", "Row number")
+        widgets.study_columns(work, "setup")
+        with st.popover("More options"):
+            _rare_options(work, list(a))
+    with left:
+        try:
+            suggestion = _suggestion(work)
+        except InputError:  # Said once, where the button would be.
+            return
+        pairings = work.setup.pairings(work.files.a, suggestion)
+        _pairing_table(work, pairings, list(b))
+        st.caption(as_typed(set_aside_in_b(suggestion, pairings)))
+        for note in suggestion.notes:
+            st.warning(as_typed(note))
+
+
+def _for_each_file(work: Work, name: str, label: str, none: str) -> None:
+    for place, side, table in zip(st.columns(2), "AB", (work.files.a, work.files.b), strict=True):
+        with place:
+            widgets.column(work, f"{name}_{side.lower()}", f"{label} in file {side}", table.columns, none)
+
+
+def _rare_options(work: Work, columns_a: list[str]) -> None:
+    if work.setup.model != "multilevel":
+        st.multiselect(
+            "Block on",
+            columns_a,
+            placeholder="Automatic",
+            help="Only pairs that agree on all of these are compared.",
+            **widgets.bound(work, "block_on"),
+        )
+        _for_each_file(work, "person", "Person ID", "One row a person")
+        st.toggle("Several records of file A may link to one of file B", **widgets.bound(work, "many_to_one"))
+    st.multiselect(
+        "Codes that mean a missing value",
+        work.setup.missing_codes,
+        accept_new_options=True,
+        placeholder="Type a code, such as -9",
+        **widgets.bound(work, "missing_codes"),
+    )
+    orders = {None: "Tell from the files", True: "1 February", False: "2 January"}
+    widgets.choice(work, "day_first", "The date 01/02/1980 means", orders)
+
+
+def _pairing_table(work: Work, pairings: list[Pairing], columns_b: list[str]) -> None:
+    """Each edit moves into the set-up at once, and the table starts afresh from there."""
+    key = f"{PRIVATE}{work.source}_pairing_{hash(tuple(pairings))}"
+
+    def store() -> None:
+        edits = {one.column_a: one for one in work.setup.edits}
+        for row, cells in st.session_state[key]["edited_rows"].items():
+            implied = {"compare": bool(cells["column_b"])} if "column_b" in cells else {}
+            edited = replace(pairings[int(row)], **(implied | cells | {"note": ""}))
+            edits[edited.column_a] = edited
+        work.change(edits=tuple(edits.values()))
+
+    st.data_editor(
+        pd.DataFrame(map(vars, pairings)).astype({"column_b": object, "kind": object}),
+        key=key,
+        on_change=store,
+        hide_index=True,
+        placeholder="",
+        disabled=["column_a", "note"],
+        column_order=["compare", "column_a", "column_b", "kind", "note"],
+        column_config={
+            "compare": st.column_config.CheckboxColumn("Use"),
+            "column_a": "File A",
+            "column_b": st.column_config.SelectboxColumn("File B", options=columns_b),
+            "kind": st.column_config.SelectboxColumn("Kind", options=KINDS, help="How values are compared."),
+            "note": "Note",
+        },
+    )

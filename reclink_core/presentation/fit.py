@@ -1,0 +1,188 @@
+"""A fit as sentences, charts and tables."""
+
+from collections import defaultdict
+
+import numpy as np
+import pandas as pd
+import plotly.graph_objects as go
+
+from reclink_core.hints import Array
+from reclink_core.linkage.fields import Suggestion
+from reclink_core.linkage.fit import Fit, Model
+from reclink_core.linkage.setup import Pairing
+from reclink_core.planning.curve import Choice, ThresholdCurve
+from reclink_core.presentation.figures import (
+    BLUE,
+    GREEN,
+    GREY,
+    ORANGE,
+    PINK,
+    Trace,
+    axis,
+    bars,
+    figure,
+    guide,
+    label,
+    line,
+)
+from reclink_core.presentation.words import SCORE_NAMES, listed, number, people, percent, probability
+
+MODEL_NAMES: dict[Model, str] = {
+    "one-to-one": "One-to-one (recommended)",
+    "fellegi-sunter": "Fellegi-Sunter (for comparison)",
+    "multilevel": "Multi-level (hospitals without shared IDs)",
+}
+NO_OVERLAP = (
+    "There is no evidence that these files share any people, so nothing is linked. Check that the right "
+    "columns are paired, and that both files cover the same population."
+)
+FELLEGI_SUNTER = (
+    "Fellegi-Sunter is here for comparison. It scores each pair on its own, so its probabilities are not "
+    "calibrated for this and cannot set a sample size: use the one-to-one model for that."
+)
+NOT_IDENTIFIED = (
+    "These files do not pin the model down, so its probabilities cannot set a sample size: add a field, or "
+    "recalibrate them with a truth file or a reviewed sample."
+)
+NO_FPF = (
+    "Almost everyone in file A has a match, so these files cannot tell the FPF that a study needs when a "
+    "link is the outcome. If a link brings the outcome in your study, choose that meaning."
+)
+_CURVE_POINTS = 300
+_CURVE_LINES = {
+    "precision": ("Precision", BLUE),
+    "share": ("Share linked", ORANGE),
+    "sensitivity": ("Sensitivity", GREEN),
+    "fpf": ("FPF", PINK),
+}
+
+
+def links_answer(fit: Fit, choice: Choice) -> str:
+    """What a threshold links, for a fit that can give no power."""
+    if not choice.n_linked:
+        return "No record reaches that threshold: choose a lower one."
+    return (
+        f"At a {SCORE_NAMES[choice.score_name]} of {probability(choice.threshold)} or more, "
+        f"{people(choice.n_linked)} of file A's {people(fit.n_a)} records are linked, and by the model's own "
+        f"estimate {percent(choice.precision)} of those links are right."
+    )
+
+
+def fit_summary(fit: Fit) -> str:
+    """What was compared, and how the fitting ended."""
+    joins = listed([" + ".join(fields) for fields in fit.blocking])
+    compared = f"pairs that agree on {joins.replace(' and ', ' or ')}" if joins else "pairs"
+    ended = "converged after" if fit.converged else "had not converged at the limit of"
+    return (
+        f"The model compared {people(fit.n_pairs)} {compared}, and {ended} {len(fit.history)} iterations. "
+        f"It estimates that {percent(fit.overlap)} of file A is in file B, and that "
+        f"{percent(round(fit.never_compared, 4))} of the matches were never compared."
+    )
+
+
+def set_aside_in_b(suggestion: Suggestion, pairings: list[Pairing]) -> str:
+    """The columns of file B that are not compared, grouped by the reason."""
+    paired, by_reason = {one.column_b for one in pairings if one.compare}, defaultdict(list)
+    for one in suggestion.set_aside:
+        if one.file == "B" and one.column not in paired:
+            by_reason[one.reason].append(one.column)
+    parts = [f"{listed(columns)} ({reason})" for reason, columns in by_reason.items()]
+    return f"Set aside in file B: {'; '.join(parts)}." if parts else ""
+
+
+def carried_answer(here: float, there: float, registry_size: int) -> str:
+    """The best efficiency in the pilot, and against the real registry."""
+    return (
+        f"Against {people(registry_size)} records with that overlap, the best efficiency is "
+        f"{percent(there)}; in these files it is {percent(here)}."
+    )
+
+
+def _curve_lines(curve: ThresholdCurve, names: tuple[str, ...], suffix: str, dash: str) -> list[Trace]:
+    rows = curve.rows
+    wanted = np.searchsorted(-rows.threshold, -np.linspace(1, 0, _CURVE_POINTS), side="right") - 1
+    shown = np.unique(np.maximum(wanted, 0))
+    return [
+        line(rows.threshold[shown], values[shown], title + suffix, colour, dash, shape="hv")
+        for name, (title, colour) in _CURVE_LINES.items()
+        if name in names and np.isfinite(values := getattr(rows, name)).any()
+    ]
+
+
+def curve_chart(curve: ThresholdCurve, choice: Choice, measured: ThresholdCurve | None = None) -> go.Figure:
+    """Accuracy against the threshold: the model's estimate, and what a truth file `measured`."""
+    names = ("sensitivity", "fpf") if curve.score_name == "any_match" else ("precision", "share")
+    traces = _curve_lines(curve, names, ", estimated", "solid")
+    if measured:
+        traces += _curve_lines(
+            measured, tuple(name for name in names if name != "share"), ", measured", "dot"
+        )
+    return figure(
+        traces,
+        axis(f"Threshold on the {SCORE_NAMES[curve.score_name]}", range=[0, 1.01]),
+        axis("Accuracy", percent=True, range=[0, 1.03]),
+        shapes=[guide(x=choice.threshold)] if choice.n_linked else [],
+    )
+
+
+def weights_chart(fit: Fit) -> go.Figure:
+    """The evidence from each field when it agrees exactly, and when it is different."""
+    weights = (
+        fit.parameters.groupby("field", sort=False)["weight"].agg(["first", "last"]).sort_values("first")
+    )
+    names = [label(name) for name in weights.index]
+    return figure(
+        [
+            bars(weights["first"].to_numpy(), names, "Equal", BLUE, orientation="h"),
+            bars(weights["last"].to_numpy(), names, "Different", ORANGE, orientation="h"),
+        ],
+        axis("Weight (bits): each one doubles the odds of a match"),
+        axis("Field", type="category"),
+        barmode="overlay",
+    )
+
+
+def parameters_table(fit: Fit) -> pd.DataFrame:
+    """m, u and the weight of each level of each field."""
+    table = fit.parameters[["field", "level", "m", "u", "weight"]].round({"weight": 1})
+    shown = {name: table[name].map(number) for name in "mu"}
+    return table.assign(**shown).set_axis(["Field", "Level", "m", "u", "Weight (bits)"], axis="columns")
+
+
+def completeness_table(fit: Fit) -> pd.DataFrame:
+    """The share of each file with a usable value of each field."""
+    table = fit.completeness
+    return pd.DataFrame(
+        {
+            "Field": table["field"],
+            "Filled in file A": [percent(share, 3) for share in table["a"]],
+            "Filled in file B": [percent(share, 3) for share in table["b"]],
+        }
+    )
+
+
+def score_histogram(fit: Fit, linked: Array) -> go.Figure:
+    """The match weight of each record's best candidate, split by whether it is `linked`."""
+    weight = fit.weights.to_numpy().sum(axis=1)
+    edges = np.histogram_bin_edges(weight, 50)
+    middles = (edges[:-1] + edges[1:]) / 2
+    return figure(
+        [
+            bars(middles, np.histogram(weight[linked], edges)[0], "Linked", BLUE),
+            bars(middles, np.histogram(weight[~linked], edges)[0], "Not linked", GREY),
+        ],
+        axis("Match weight of the best candidate (bits)"),
+        axis("Records of file A"),
+        barmode="stack",
+        bargap=0.05,
+    )
+
+
+def convergence_chart(fit: Fit) -> go.Figure:
+    """How much the estimates moved at each iteration."""
+    steps = np.arange(1, len(fit.history) + 1)
+    return figure(
+        [line(steps, np.maximum(fit.history, 1e-12), "Largest change", mode="lines+markers")],
+        axis("Iteration"),
+        axis("Largest change in an estimate", log=True, tickformat="~e"),
+    )
