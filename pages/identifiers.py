@@ -1,13 +1,13 @@
 """Which identifiers the study needs."""
 
 import math
+from collections.abc import Callable
 from pathlib import Path
 
 import streamlit as st
 
 from pages.common import state
-from pages.common.fields import _bind as bind
-from pages.common.fields import field, fields
+from pages.common.fields import bind, field, fields
 from pages.common.layout import answer, as_typed, chart, guard, header, say, table, tabs
 from pages.identifier_parts.inputs import assumptions, choose_comparisons, offered
 from reclink_core.errors import require
@@ -85,7 +85,7 @@ with left:
     fields("design.n", "identifiers.registry_size")
     if not plan.link_is_outcome:
         field("identifiers.overlap")
-shown = {"Assumptions": assumptions}
+shown: dict[str, Callable[[], object]] = {"Assumptions": assumptions}
 with guard(top):
     with top:
         answer(words.names_answer(study()))

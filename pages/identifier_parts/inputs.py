@@ -6,8 +6,7 @@ from typing import Any
 import streamlit as st
 
 from pages.common import state
-from pages.common.fields import _bind as bind
-from pages.common.fields import fields
+from pages.common.fields import bind, fields
 from pages.common.layout import table
 from pages.common.uploads import PRIVATE, upload_file
 from reclink_core.identifiers import editing
@@ -106,7 +105,8 @@ def _edit_one(plan: Plan) -> None:
 def _add_own(plan: Plan) -> None:
     def add() -> None:
         name, tier = st.session_state.own_name, st.session_state.own_tier
-        if state.replace(lambda current: editing.add_own(current, name, tier)):
+        state.replace(lambda current: editing.add_own(current, name, tier))
+        if name.strip() in offered(state.plan()):
             st.session_state.edited, st.session_state.own_name = name.strip(), ""
 
     with st.form("own_identifier", border=False):

@@ -1,5 +1,6 @@
 """Search the subsets and coarsenings of a request for the least identifying set that is enough."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import reduce
 from itertools import chain, combinations, count
@@ -7,6 +8,7 @@ from operator import attrgetter
 
 import numpy as np
 
+from reclink_core.hints import Array
 from reclink_core.identifiers.appraisal import Appraisal, Appraiser
 from reclink_core.identifiers.catalogue import BIRTH, NAMES, PLACE, SSN, Catalogue, Keys, in_place_of
 from reclink_core.identifiers.comparison import reductions
@@ -81,27 +83,23 @@ def _evidence(field: Identifier) -> float:
 
 def _shortlist(catalogue: Catalogue, options: list[list[Keys]], cap: int) -> list[Keys]:
     """At most `cap` of the sets that take one option from each family."""
-    tier = reduce(
-        np.maximum.outer, [[TIERS.index(catalogue.tier(keys)) for keys in family] for family in options]
-    )
-    bits = reduce(np.add.outer, [list(map(catalogue.bits, family)) for family in options])
-    evidence = reduce(
-        np.add.outer,
-        [
-            [sum(map(_evidence, filter(None, catalogue.fields(keys)))) for keys in family]
-            for family in options
-        ],
-    )
-    kept = best_first = np.argsort(-np.ravel(evidence))
+
+    def of_every_set(measure: Callable[[Keys], float], combine: np.ufunc) -> Array:
+        return reduce(combine.outer, (np.array(list(map(measure, family))) for family in options)).ravel()
+
+    tier = of_every_set(lambda keys: TIERS.index(catalogue.tier(keys)), np.maximum)
+    bits = of_every_set(catalogue.bits, np.add)
+    evidence = of_every_set(lambda keys: sum(map(_evidence, filter(None, catalogue.fields(keys)))), np.add)
+    kept = best_first = np.argsort(-evidence)
     # Sets that single out everyone many times over need fewer representatives than those near the edge.
     edge = np.log2(max(catalogue.population, catalogue.inputs.registry_size, 2))
-    position = np.arcsinh((np.ravel(bits)[best_first] - edge) / 8)
+    position = np.arcsinh((bits[best_first] - edge) / 8)
     for widening in count():
         if len(kept) <= max(cap, 2 * len(TIERS)):
             break
-        band = np.floor(position / (0.005 * 1.2**widening)) * len(TIERS) + np.ravel(tier)[best_first]
+        band = np.floor(position / (0.005 * 1.2**widening)) * len(TIERS) + tier[best_first]
         kept = best_first[np.unique(band, return_index=True)[1]]
-    picks = zip(*np.unravel_index(kept, np.shape(tier)), strict=True)
+    picks = zip(*np.unravel_index(kept, list(map(len, options))), strict=True)
     return [
         catalogue.tidy(key for family, i in zip(options, pick, strict=True) for key in family[i])
         for pick in picks

@@ -65,7 +65,7 @@ class Edit(Section):
     one_in: float | None = Input(
         None, "Shared by 1 in", "How often two different people have the same value.", low=1.0, high=1e12
     )
-    pilot: tuple[FrequencyBin, ...] = Field((), max_length=20)
+    pilot: tuple[FrequencyBin, ...] = Field(default=(), max_length=20)
 
 
 class IdentifierInputs(Section):

@@ -2,6 +2,7 @@
 
 import math
 import textwrap
+from typing import Any
 
 import plotly.graph_objects as go
 
@@ -69,7 +70,7 @@ def people_chart(appraiser: Appraiser, rows: list[Compared]) -> go.Figure:
         name = label(set_name(appraiser, found.keys, at))
         return f"{name}<br>{needed(found)}{' people' if math.isfinite(found.needed) else ''}"
 
-    ticks = {
+    ticks: dict[str, Any] = {
         "tickvals": list(range(len(rows))),
         "ticktext": [caption(at, row.expected) for at, row in enumerate(rows)],
     }

@@ -1,3 +1,5 @@
+import re
+
 import pandas as pd
 import pytest
 
@@ -79,9 +81,9 @@ def test_an_own_identifier_is_added_edited_restored_from_a_link_and_removed():
     plan = app.session_state.plan
     assert appraiser_for(plan).catalogue.identifier(name).accuracy == pytest.approx(0.93)
     assert from_token(to_token(plan)) == plan
-    assert f"`{name}`" in text(open_page("identifiers", plan)).replace("` ", "`").replace(" `", "`").replace(
-        ",`", "`"
-    )
+    said = text(open_page("identifiers", plan))
+    assert name in said
+    assert name not in re.sub("`.*?`", "", said)
     assert inputs(press(app, "Remove it")) == Plan().identifiers
 
 

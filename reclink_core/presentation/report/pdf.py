@@ -16,7 +16,7 @@ def write(document: Document) -> bytes:
     content = {**vars(document), "blocks": blocks, "colours": [ACCENT, TINT, RULE]}
     return typst.compile(
         Path(__file__).with_name("template.typ").read_bytes(),
-        font_paths=[str(Path(matplotlib.get_data_path(), "fonts", "ttf"))],
+        font_paths=typst.Fonts(font_paths=[Path(matplotlib.get_data_path(), "fonts", "ttf")]),
         sys_inputs={"report": json.dumps(content)},
     )
 

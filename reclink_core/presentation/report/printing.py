@@ -45,7 +45,12 @@ def draw(chart: go.Figure, height: float, image_format: Literal["svg", "png"]) -
         _annotation(axes, note)
     _frame(axes, layout)
     if legend:
-        style = {"frameon": False, "fontsize": _TEXT["fontsize"], "columnspacing": 1.2, "handletextpad": 0.4}
+        style: dict[str, Any] = {
+            "frameon": False,
+            "fontsize": _TEXT["fontsize"],
+            "columnspacing": 1.2,
+            "handletextpad": 0.4,
+        }
         figure.legend(legend.values(), legend, loc="outside upper center", ncols=len(legend), **style)
     image = BytesIO()
     figure.savefig(image, format=image_format, dpi=200)
@@ -60,11 +65,11 @@ def _stroke(line: dict[str, Any]) -> dict[str, Any]:
     return {"color": line["color"], "linestyle": _DASHES[line["dash"]], "linewidth": line["width"] * _POINTS}
 
 
-def _bars(axes: Axes, trace: dict[str, Any]) -> object:
+def _bars(axes: Axes, trace: dict[str, Any]) -> Any:
     return axes.barh(trace["y"], trace["x"], trace["width"], color=trace["marker"]["color"])
 
 
-def _scatter(axes: Axes, trace: dict[str, Any]) -> object:
+def _scatter(axes: Axes, trace: dict[str, Any]) -> Any:
     if "lines" in trace["mode"]:
         steps = "steps-post" if trace["line"]["shape"] == "hv" else "default"
         return axes.plot(trace["x"], trace["y"], drawstyle=steps, **_stroke(trace["line"]))[0]
@@ -80,7 +85,7 @@ def _scatter(axes: Axes, trace: dict[str, Any]) -> object:
     }
     for text, *at in zip(trace.get("text", ()), trace["x"], trace["y"], strict=False):
         up, along = trace["textposition"].split()
-        anchor = {"ha": _OPPOSITE.get(along, "center"), "va": _OPPOSITE.get(up, "center")}
+        anchor: dict[str, Any] = {"ha": _OPPOSITE.get(along, "center"), "va": _OPPOSITE.get(up, "center")}
         offset = _OFFSETS[along], _OFFSETS[up]
         axes.annotate(_plain(text), tuple(at), offset, textcoords="offset points", **anchor, **_TEXT)
     return axes.plot(trace["x"], trace["y"], _MARKERS[shape], zorder=3, **style)[0]
