@@ -1,8 +1,7 @@
 """The `reclink` command. Each subcommand imports what it needs, so that help is instant."""
 
-import json
 import sys
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -72,6 +71,132 @@ def main(ctx: click.Context, port: int | None, no_browser: bool) -> None:
 
 
 @main.command()
+@click.argument("a", type=_INPUT)
+@click.argument("b", type=_INPUT)
+@click.option("--out", type=_OUTPUT, help="Where to write the links as CSV. [default: standard output]")
+@click.option("--id", metavar="COLUMN", help='Identifies each row. [default: "id", or else the row number]')
+@click.option("--model", metavar="NAME", help="one-to-one (the default), fellegi-sunter or multilevel.")
+@click.option(
+    "--cluster", metavar="COLUMN", help="Hospitals whose IDs differ between the files; implies multilevel."
+)
+@click.option(
+    "--block-on", metavar="COLUMN", multiple=True, help="Link only records that agree on it. Repeatable."
+)
+@click.option(
+    "--exclude", metavar="COLUMN", multiple=True, help="Never compare it, as for an outcome. Repeatable."
+)
+@click.option("--person-id", metavar="COLUMN", help="Shared by one person's rows within a file.")
+@click.option("--many-to-one", is_flag=True, help="Let several records of A link to one of B.")
+@click.option("--missing", "missing_codes", metavar="VALUE", multiple=True, help="Means unknown. Repeatable.")
+@click.option(
+    "--day-first/--month-first", default=None, help="How to read 01/02/1980 when the values cannot tell."
+)
+@click.option("--sheet-a", metavar="NAME", help="The sheet, if A is a workbook.")
+@click.option("--sheet-b", metavar="NAME", help="The sheet, if B is a workbook.")
+@click.option("--splink", type=_OUTPUT, help="Also write the fit as Splink settings (JSON).")
+def link(
+    a: Path,
+    b: Path,
+    out: Path | None,
+    sheet_a: str | None,
+    sheet_b: str | None,
+    splink: Path | None,
+    **options: Any,
+) -> None:
+    """Link file A (the study's people) to file B (the registry).
+
+    Writes each record of A's best candidate with its probability. Keep the rows above a threshold.
+    """
+    from reclink_core.files.read import read_table
+    from reclink_core.files.write import safe_csv
+    from reclink_core.linkage.link import link
+    from reclink_core.presentation.fit import links_answer
+
+    _check_outputs([out, splink], a, b)
+    sources = [
+        read_table(path, sheet=sheet) if sheet else path for path, sheet in ((a, sheet_a), (b, sheet_b))
+    ]
+    options["block_on"] = list(options["block_on"]) or None
+    with _progress_bar() as progress:
+        fit = link(sources[0], sources[1], **options, progress=progress)
+    _emit(safe_csv(fit.links), out, a, b)
+    if len(fit.links):
+        click.echo(links_answer(fit, fit.curve.choose("p50")), err=True)
+    _warn(fit.warnings)
+    if splink:
+        from reclink_core.linkage.splink_export import export_splink
+
+        export = export_splink(fit, missing_codes=options["missing_codes"])
+        _emit(export.to_json(), splink, a, b)
+        _warn(export.notes)
+
+
+@main.command()
+@click.argument("pairs", type=click.Path(exists=True, path_type=Path))
+@click.option("--records", type=click.IntRange(1), required=True, help="All records in file A.")
+@click.option("--swap", is_flag=True, help="File A is on the right of each pair.")
+@click.option("--labels", type=_INPUT, help="The reviewed sample or a truth file.")
+@click.option("--plan", type=_INPUT, help="The plan that takes the accuracy. [default: the registry example]")
+@click.option(
+    "--out", type=_OUTPUT, help="The review sample or, with --labels, the plan. [default: standard output]"
+)
+def scores(
+    pairs: Path, records: int, swap: bool, labels: Path | None, plan: Path | None, out: Path | None
+) -> None:
+    """Import another tool's scored PAIRS, of any size.
+
+    Without --labels it writes a sample to review. With them it writes a plan whose accuracy comes from
+    the recalibrated scores.
+    """
+    from reclink_core.files.labels import review_sample
+    from reclink_core.files.scores import read_scores
+    from reclink_core.files.write import safe_csv
+    from reclink_core.linkage.recalibrate import recalibrate
+    from reclink_core.planning import adopt, storage
+    from reclink_core.planning.plan import Plan
+    from reclink_core.presentation.recalibration import HOW_TO_REVIEW
+    from reclink_core.presentation.sizing_words import accuracy_line
+
+    _check_outputs([out], pairs, labels, plan)
+    study = storage.load_plan(plan) if plan else Plan()
+    scored = read_scores(pairs, n_records=records, swap=swap)
+    if labels is None:
+        _emit(safe_csv(review_sample(scored.links)), out, pairs)
+        click.echo(f"{HOW_TO_REVIEW} Then pass it as --labels.", err=True)
+        return
+    corrected = recalibrate(scored, labels)
+    study = adopt.adopt(study, corrected.curve, source="imported")
+    _emit(storage.to_json(study), out, pairs, labels, plan)
+    click.echo(accuracy_line(study), err=True)
+    _warn(corrected.notes)
+
+
+@main.command()
+@click.argument("study")
+@click.option("--replicates", type=int, help="[default: the study's own]")
+@click.option("--seed", type=int, default=0, show_default=True)
+@click.option("--workers", type=int, help="Processes to use; the result is the same. [default: 1]")
+@click.option(
+    "--plan", type=_INPUT, help="The plan that the plan study checks. [default: the registry example]"
+)
+@click.option("--out", type=_OUTPUT, help="Where to write the results as CSV. [default: standard output]")
+def simulate(
+    study: str, replicates: int | None, seed: int, workers: int | None, plan: Path | None, out: Path | None
+) -> None:
+    """Run a seeded STUDY on its published settings: thresholds, multilevel, blocked or plan."""
+    from reclink_core.files.write import safe_csv
+    from reclink_core.planning.storage import load_plan
+    from reclink_core.simulation.studies import run_study
+
+    _check_outputs([out], plan)
+    with _progress_bar() as progress:
+        table = run_study(
+            study, replicates, seed, workers, progress=progress, plan=load_plan(plan) if plan else None
+        )
+    _emit(safe_csv(table), out, plan)
+
+
+@main.command()
 @click.argument("name")
 @click.option("--out", type=_OUTPUT, help="Where to write the plan. [default: standard output]")
 def example(name: str, out: Path | None) -> None:
@@ -92,6 +217,24 @@ def report(plan: Path, out: Path) -> None:
     kind = out.suffix.lower().removeprefix(".")
     require(kind in ("pdf", "docx"), "A report is PDF or Word: end its name in .pdf or .docx.")
     _emit(render(load_plan(plan), "pdf" if kind == "pdf" else "docx"), out, plan)
+
+
+def _warn(warnings: Iterable[str]) -> None:
+    for warning in warnings:
+        click.echo(f"Warning: {warning}", err=True)
+
+
+def _check_outputs(outputs: list[Path | None], *inputs: Path | None) -> None:
+    """Refuse a destination before the work rather than after it."""
+    from reclink_core.files.write import check_destination
+
+    paths = [path for path in outputs if path]
+    require(
+        len({path.resolve() for path in paths}) == len(paths),
+        "Two outputs have one name: change one of them.",
+    )
+    for path in paths:
+        check_destination(path, inputs)
 
 
 def _emit(data: bytes, out: Path | None, *inputs: Path | None) -> None:
