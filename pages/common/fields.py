@@ -16,11 +16,12 @@ from reclink_core.planning.inputs import Section, Spec, spec_of
 from reclink_core.planning.plan import Plan
 
 
-def _bind(key: str, shown: Any, store: Callable[[Any], object]) -> dict[str, Any]:
+def bind(key: str, shown: Any, store: Callable[[Any], object]) -> dict[str, Any]:
     """Keywords that make a widget show `shown` and pass what the user enters to `store`."""
+    # Setting an unchanged value would wipe what the user is typing into this widget meanwhile.
     if key not in st.session_state or st.session_state[key] != shown:
         st.session_state[key] = shown
-    return {"key": key, "on_change": lambda: store(st.session_state[key])}
+    return {"key": key, "persist_state": "session", "on_change": lambda: store(st.session_state[key])}
 
 
 def _displayed(spec: Spec, value: Any) -> Any:
@@ -43,7 +44,7 @@ def field(path: str, *, label: str | None = None, radio: bool = False, key: str 
     shown = _displayed(spec, value)
     if isinstance(value, float) and value != _stored(spec, shown):  # Calculated rather than typed.
         shown = float(f"{shown:.{4 if shown < 99 or not spec.percent else 6}g}")
-    widget = {"help": spec.help or None, **_bind(key + path, shown, store), **widget}
+    widget = {"help": spec.help or None, **bind(key + path, shown, store), **widget}
     if spec.options:
         (st.radio if radio else st.selectbox)(
             title, list(spec.options), format_func=spec.options.get, **widget
@@ -55,7 +56,15 @@ def field(path: str, *, label: str | None = None, radio: bool = False, key: str 
     else:  # The plan checks the range, so that every refusal is worded alike.
         whole = isinstance(value, int)
         step = int(spec.step or 1) if whole else _displayed(spec, float(spec.step or 0.01))
-        st.number_input(title, value=None, step=step, format="%d" if whole else "%g", **widget)
+        st.number_input(
+            title,
+            None,
+            None,
+            None if spec.optional else "min",
+            step,
+            format="%d" if whole else "%g",
+            **widget,
+        )
 
 
 def fields(*paths: str) -> None:
@@ -90,7 +99,7 @@ def percent_list(path: str) -> None:
 
     shown = ", ".join(f"{_displayed(spec, value):g}" for value in state.plan().get(path))
     st.text_input(
-        spec.title, **_bind(path, shown, lambda text: state.replace(lambda plan: changed(plan, text)))
+        spec.title, **bind(path, shown, lambda text: state.replace(lambda plan: changed(plan, text)))
     )
 
 

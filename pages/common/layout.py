@@ -32,6 +32,7 @@ def as_typed(text: str) -> str:
 def header(question: str) -> None:
     """The page's title, and the reason if the last change to the plan was refused."""
     st.title(question, anchor=False)
+    st.session_state.said = set()
     if problem := st.session_state.pop("problem", None):
         st.error(as_typed(problem))
 
@@ -57,7 +58,10 @@ def guard(place: DeltaGenerator | None = None) -> Iterator[None]:
     try:
         yield
     except InputError as error:
-        (place or st).error(as_typed(str(error)))
+        said = st.session_state.setdefault("said", set())
+        if hash(str(error)) not in said:  # One cause can stop several parts of a page.
+            said.add(hash(str(error)))
+            (place or st).error(as_typed(str(error)))
 
 
 def chart(figure: go.Figure, description: str, *, height: int = 380, **selection: Any) -> None:

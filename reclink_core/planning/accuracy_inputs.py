@@ -28,7 +28,7 @@ class AccuracyInputs(Section):
         0.9, "Sensitivity", "The share of people with the event who are linked.", **SENSITIVITY
     )
     fpf: float = Input(
-        0.005,
+        0.002,
         "FPF",
         "False positive fraction: the share of people without the event who are falsely linked. "
         "0.1% is 1 in 1,000.",

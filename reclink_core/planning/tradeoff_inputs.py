@@ -27,7 +27,7 @@ class TradeoffInputs(Section):
         **SENSITIVITY,
     )
     fpf: float = Input(
-        0.02,
+        0.005,
         "Alternative FPF",
         "The share of people without the event that the other rule falsely links.",
         **FPF,

@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 import plotly.graph_objects as go
 
-from reclink_core.planning.curve import Choice
+from reclink_core.planning.curve import Choice, Rule
 from reclink_core.planning.plan import Plan
 from reclink_core.planning.thresholds import Consequences
 from reclink_core.presentation.figures import COLOURS, SYMBOLS, axis, figure, guide, line, points
@@ -36,15 +36,22 @@ GLOSSARY = (
     "as a share of the true one. Sign error is the chance that the estimate points the wrong way."
 )
 UNCALIBRATED = (
-    "These probabilities have not been checked against labelled pairs and can be far too hopeful, so they give "
-    "no power or sample size. Recalibrate them with a truth file or a reviewed sample first."
+    "These probabilities are not calibrated, so the figures below are only claims and can be far too hopeful. "
+    "They cannot set a sample size until a truth file or a reviewed sample has corrected them."
 )
+NO_CURVE = "There is no curve yet: supply one below."
 
 
-def measures(plan: Plan) -> list[str]:
-    """The keys of `MEASURES` that apply to this meaning of a link."""
-    left_out = ("precision",) if plan.link_is_outcome else ("sensitivity", "fpf")
+def measures(plan: Plan, found: Consequences) -> list[str]:
+    """The keys of `MEASURES` that apply to this meaning of a link and to this curve."""
+    left_out = ["precision"] if plan.link_is_outcome else ["sensitivity", "fpf"]
+    left_out += [] if found.curve.calibrated else ["n"]
     return [name for name in MEASURES if name not in left_out]
+
+
+def rule_name(rule: Rule) -> str:
+    """A rule's abbreviation and what it does."""
+    return f"{rule.upper()}: {RULE_MEANINGS[rule].lower()}"
 
 
 def threshold_answer(plan: Plan, found: Consequences, choice: Choice) -> str:
@@ -99,9 +106,9 @@ def rules_table(plan: Plan, found: Consequences) -> pd.DataFrame:
 
     return pd.DataFrame(
         {
-            "Rule": f"{rule.upper()}: {RULE_MEANINGS[rule][0].lower()}{RULE_MEANINGS[rule][1:]}",
+            "Rule": rule_name(rule),
             "Threshold": probability(choice.threshold) if choice.n_linked else "None",
-            **{MEASURES[measure]: cell(choice, measure) for measure in measures(plan)},
+            **{MEASURES[measure]: cell(choice, measure) for measure in measures(plan, found)},
         }
         for rule, choice in found.choices.items()
     )
@@ -109,5 +116,5 @@ def rules_table(plan: Plan, found: Consequences) -> pd.DataFrame:
 
 def curve_table(plan: Plan, found: Consequences) -> pd.DataFrame:
     """The numbers behind the chart."""
-    names = {"threshold": "Threshold"} | {name: MEASURES[name] for name in measures(plan)}
+    names = {"threshold": "Threshold"} | {name: MEASURES[name] for name in measures(plan, found)}
     return pd.DataFrame({title: found.column(name) for name, title in names.items()})

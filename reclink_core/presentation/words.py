@@ -45,9 +45,11 @@ def percent(share: float, digits: int = 2) -> str:
     """A percentage to `digits` significant figures, with more where rounding would claim 100%."""
     if not math.isfinite(share):
         return MISSING
+    if 1e-12 < share < 1e-6:
+        return "under 0.0001%"
     for shown in range(digits, max(digits, 4) + 1):
         text = number(100 * share, shown)
-        if text != "100" or share >= 1:
+        if text != "100" or share >= 1 - 1e-12:
             return f"{text}%"
     return "over 99.99%"
 
