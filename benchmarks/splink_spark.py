@@ -40,7 +40,10 @@ def on_duckdb(data: Path, settings: Path, out: Path) -> None:
 
 
 def on_spark(data: Path, settings: Path, out: Path) -> None:
-    """Score the same pairs into a folder of Parquet files."""
+    """Score the same pairs into a folder of Parquet files.
+
+    They are not thresholded: Spark would copy every comparison into the filter, which is far slower.
+    """
     builder = import_module("pyspark.sql").SparkSession.builder.master("local[2]")
     options = {
         "spark.driver.host": "127.0.0.1",
@@ -63,7 +66,7 @@ def on_spark(data: Path, settings: Path, out: Path) -> None:
             for side in "ab"
         ]
         linker = splink.Linker(tables, settings, log_level="ERROR")
-        linker.inference.predict(LOWEST_PROBABILITY).as_spark_dataframe().write.parquet(str(out))
+        linker.inference.predict().as_spark_dataframe().write.parquet(str(out))
 
 
 def f1(links: pd.DataFrame, truth: pd.DataFrame) -> float:

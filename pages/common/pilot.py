@@ -13,8 +13,7 @@ from typing import TYPE_CHECKING, Any
 import pandas as pd
 import streamlit as st
 
-from pages.common.scores import _kept as kept
-from pages.common.uploads import PRIVATE, remove_upload, uploaded
+from pages.common.uploads import PRIVATE, kept, remove_upload, uploaded
 from reclink_core.errors import InputError
 from reclink_core.linkage.recalibrate import recalibrate
 from reclink_core.linkage.setup import Setup

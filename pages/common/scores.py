@@ -2,14 +2,13 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import TYPE_CHECKING, Any
 
 import pandas as pd
 import streamlit as st
 
 from pages.common.layout import download, guard, say, table
-from pages.common.uploads import PRIVATE, upload_file
+from pages.common.uploads import PRIVATE, kept, upload_file
 from reclink_core.files.labels import REVIEW_SIZE, review_sample, with_records
 from reclink_core.files.scores import Scores, read_scores
 from reclink_core.linkage.recalibrate import FEWEST_LABELS, Recalibration, recalibrate
@@ -19,17 +18,6 @@ from reclink_core.presentation.words import people
 
 if TYPE_CHECKING:
     from reclink_core.linkage.fit import Fit
-
-Result = TypeVar("Result")
-
-
-def _kept(key: str, inputs: tuple[object, ...], make: Callable[[], Result]) -> Result:
-    """`make()`, kept in this session for as long as `inputs` stay the same."""
-    key = PRIVATE + key
-    if key not in st.session_state or st.session_state[key][0] != inputs:
-        st.session_state.pop(key, None)
-        st.session_state[key] = inputs, make()
-    return st.session_state[key][1]
 
 
 def _read_each_side(data: bytes, **options: Any) -> list[Scores]:
@@ -85,7 +73,7 @@ def recalibration_panel(
         return None
     with guard():
         inputs = (scored.curve, labels.token)
-        result = _kept(f"recalibration_{key}", inputs, lambda: recalibrate(scored, labels.content))
+        result = kept(f"recalibration_{key}", inputs, lambda: recalibrate(scored, labels.content))
         say(recalibration_answer(result), *result.notes)
         table(recalibration_table(result))
         return result
@@ -136,6 +124,6 @@ def imported_curve() -> ThresholdCurve | None:
     if n_records is None:
         about.info("Enter the number of records in file A to go on to recalibration.")
         return side.curve
-    scores = _kept("scores", (side, n_records), lambda: side.among(n_records))
+    scores = kept("scores", (side, n_records), lambda: side.among(n_records))
     result = recalibration_panel(scores, "scores")
     return scores.curve if result is None else result.curve

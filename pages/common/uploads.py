@@ -7,7 +7,7 @@ Whatever holds or is derived from records is kept in session state under a key t
 import gc
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
-from typing import Any
+from typing import Any, TypeVar
 from uuid import uuid4
 
 import pandas as pd
@@ -23,6 +23,7 @@ PRIVATE = "private_"
 
 _SLOT = f"{PRIVATE}upload_"
 
+Result = TypeVar("Result")
 Reader = Callable[..., Any]
 """Called as `read(data, name=, sheet=)`. It raises InputError for a file that it cannot use."""
 
@@ -154,6 +155,15 @@ def upload_file(
             st.text(_summary(slot.upload), width="stretch")
             st.button("Remove", key=f"remove_{key}", type="tertiary", on_click=remove_upload, args=(key,))
     return slot.upload
+
+
+def kept(key: str, inputs: tuple[object, ...], make: Callable[[], Result]) -> Result:
+    """`make()`, kept in this session for as long as `inputs` stay the same."""
+    key = PRIVATE + key
+    if key not in st.session_state or st.session_state[key][0] != inputs:
+        st.session_state.pop(key, None)
+        st.session_state[key] = inputs, make()
+    return st.session_state[key][1]
 
 
 def has_files() -> bool:

@@ -83,14 +83,14 @@ class _Parts:
 
 
 def _months_as_numbers(text: pa.Array) -> pa.Array:
-    """Respell 16MAY1996, 16 May 1996 and May 16th, 1996 as 1996-5-16, and 16MAY96 as 0096-5-16."""
+    """Respell 16MAY1996, 16 May 1996 and May 16th, 1996 as 1996-5-16, and 16MAY96 as 096-5-16."""
     text = pc.replace_substring_regex(text, r"^[a-z]+day,? |(\d)(?:st|nd|rd|th)\b", r"\1")
     text = pc.replace_substring_regex(text, rf"^{_NAME}[-/. ]*(\d\d?)[-/., ]+(\d+)$", r"\2 \1 \3")
     text = pc.replace_substring_regex(text, rf"^(\d\d?)[-/. ]*{_NAME}[-/., ]*(\d\d|\d{{4}})$", r"\3 \2 \1")
     text = pc.replace_substring_regex(text, rf"^{_NAME}[-/., ]*(\d{{4}})$", r"\2 \1")
-    text = pc.replace_substring_regex(text, rf"^(\d\d) {_NAME}", r"00\1 \2")
+    text = pc.replace_substring_regex(text, rf"^(\d\d) {_NAME}", r"0\1 \2")
     for number, month in enumerate(MONTHS, start=1):
-        text = pc.replace_substring_regex(text, rf"^(\d{{4}})[-/. ]*{month}[a-z]*", rf"\1-{number}-")
+        text = pc.replace_substring_regex(text, rf"^(\d{{3,4}})[-/. ]*{month}[a-z]*", rf"\1-{number}-")
     return pc.ascii_rtrim(text, "-")
 
 
@@ -134,9 +134,7 @@ def _in_order(parts: _Parts, order: str) -> Dates:
     day = np.select(
         [year_first | month_and_year, np.full(len(year), order == DAY_FIRST)], [third, first], second
     )
-    short_year = (
-        (year < 100) & (parts.n_parts == 3) & (month > 0) & (year * 10_000 + month * 100 + day != 10101)
-    )
+    short_year = (year < 100) & (parts.n_parts == 3) & (month > 0) & (parts.first_digits < 4)
     this_year = datetime.date.today().year
     year = np.where(short_year, this_year - (this_year - year) % 100, year)
     return _checked(parts, year, month, day, order, short_year)

@@ -72,6 +72,11 @@ def test_impossible_dates_are_flagged_and_keep_their_digits():
     assert dates.impossible.tolist() == [True, True, False, True, True]
 
 
+def test_a_mistyped_century_is_impossible_rather_than_short():
+    dates = parse_dates(["0059-08-26", *ISO], ISO)
+    assert dates.a.impossible[0] and not dates.notes
+
+
 def test_placeholder_dates_are_missing_in_any_spelling():
     written = [
         "1900-01-01",
