@@ -89,7 +89,7 @@ shown: dict[str, Callable[[], object]] = {"Assumptions": assumptions}
 with guard(top):
     with top:
         answer(words.names_answer(study()))
-    left.caption(words.setting(study()))
+    left.caption(f"{words.setting(study())} {words.EQUAL_ACCURACY * plan.accuracy.differs}")
     with right:
         chart(
             charts.people_chart(study(), compare(study())),

@@ -52,7 +52,7 @@ def people_chart(appraiser: Appraiser, rows: list[Compared]) -> go.Figure:
             "Off the chart",
             ORANGE,
             "triangle-right",
-            32,
+            38,
             showlegend=False,
             hoverinfo="skip",
         )

@@ -14,6 +14,14 @@ from reclink_core.presentation.words import MISSING, capitalised, number, people
 _ACCURACY = {"sensitivity": "Sensitivity", "fpf": "FPF", "share": "Share linked", "precision": "Precision"}
 
 
+def _roughly(amount: float) -> str:
+    amount = float(f"{amount:.2g}")
+    for unit, name in ((1e12, "trillion"), (1e9, "billion"), (1e6, "million")):
+        if amount >= unit:
+            return f"{number(amount / unit)} {name}"
+    return number(amount)
+
+
 def _power(appraiser: Appraiser, found: Appraisal) -> str:
     """Never rounded up to a power that the set does not reach."""
     shown = rounded_percent(found.power)
@@ -90,7 +98,7 @@ def assumptions_table(catalogue: Catalogue, keys: Keys) -> pd.DataFrame:
         return {
             "Identifier": capitalised(label(key)),
             "Source of the frequencies": source if edit.one_in is None else "Entered",
-            "Shared by": f"1 in {number(float(f'{1 / identifier.chance_agreement:.2g}'))}",
+            "Shared by": f"1 in {_roughly(1 / identifier.chance_agreement)}",
             "Wrong": rate(1 - identifier.accuracy, edit.error),
             "Missing": rate(identifier.missing, edit.missing),
         }

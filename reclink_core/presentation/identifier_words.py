@@ -36,6 +36,7 @@ RATES = (
     "“Shared by” is how often two different people have the same value. “Wrong” is the share of each file's "
     "records with a wrong value, and “missing” the share of record pairs that lack it."
 )
+EQUAL_ACCURACY = "Each set is taken to be equally accurate in all groups."
 NO_THRESHOLD = "No threshold links enough people correctly on these identifiers: request more of them."
 _LONGEST_NAME = 40
 _LAST_PRINTABLE = "\u052f"  # the font of printed charts covers Latin, Greek and Cyrillic

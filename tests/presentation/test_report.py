@@ -60,6 +60,10 @@ def words(plan):
     return "\n".join(said)
 
 
+def restored(blocks):
+    return from_token(blocks[-1].text.replace("\n", " ").removeprefix("?plan="))
+
+
 def word_text(data):
     return "\n".join(docx.Document(BytesIO(data)).element.xpath("//w:t/text()"))
 
@@ -119,7 +123,7 @@ def test_two_sample_sizes_are_explained_until_the_forecast_is_adopted():
 
 def test_the_code_in_the_report_restores_the_plan():
     plan = editing.change(Plan().changed(FEW), "zip5", error=0.2, pilot=frequency_bins([300, 200, 4]))
-    assert from_token(compose(plan).blocks[-1].text) == plan
+    assert restored(compose(plan).blocks) == plan
 
 
 @pytest.mark.filterwarnings("error")
@@ -158,7 +162,7 @@ def test_no_small_count_from_a_pilot_can_be_read_or_derived(counts, threshold, u
     assert linked + unlinked == total == sum(counts) + unscored
 
     # The report's code gives the stored curve, and so every count behind its charts and tables.
-    stored = from_token(blocks[-1].text).curve
+    stored = restored(blocks).curve
     known = {0, total, linked, *np.cumsum(stored.count).round()}
     assert all(abs(one - other) > 10 for one, other in combinations(known, 2))
     assert stored.pilot.n_b % 100 == 0

@@ -25,7 +25,7 @@ _SCALE = {"continuous": "sd", "count": "mean_count"}
 def _shown(path: str, value: float) -> str:
     spec = derived.spec(path)
     if isinstance(value, float):
-        return percent(value, 4) if spec.percent else number(value, 4)
+        return percent(value, 3 if path.startswith("accuracy") else 4) if spec.percent else number(value, 4)
     return spec.show(value)
 
 
@@ -103,11 +103,9 @@ def identifiers(plan: Plan) -> Iterator[Block]:
     used |= {coarser for key in appraiser.requested for coarser in in_place_of(key)}
     catalogue = appraiser.catalogue
     frame = assumptions_table(catalogue, tuple(key for key in catalogue.entries if key in used))
-    yield Paragraph(
-        f"{identifier_words.setting(appraiser)} Each set is taken to be equally accurate in all groups."
-    )
+    yield Paragraph(f"{identifier_words.setting(appraiser)} {identifier_words.EQUAL_ACCURACY}")
     table = Table.of(f"The identifiers. {identifier_words.RATES}", frame, 1)
-    yield replace(table, widths=[1.4, 2.3, 1, 1.1, 1.1], numbers_from=2)
+    yield replace(table, widths=[1.35, 2.2, 1, 1.15, 1.15], numbers_from=2)
 
 
 def sensitivity(plan: Plan) -> Iterator[Block]:

@@ -33,7 +33,9 @@ def compose(plan: Plan) -> Document:
     """Everything that the report on `plan` says."""
     blocks = summary(plan)
     for number, (title, parts) in enumerate(outline(plan).items(), start=1):
-        blocks.append(Heading(f"{number}. {title}", new_page=number == 1))
+        blocks.append(
+            Heading(f"{number}. {title}", new_page=number == 1 and findings.covers_identifiers(plan))
+        )
         blocks += _written(plan, parts)
     today = date.today()
     return Document(
@@ -97,6 +99,8 @@ def _written(plan: Plan, parts: Iterable[Section]) -> list[Block]:
 def _identifier_summary(plan: Plan) -> Iterator[Block]:
     appraiser = appraiser_for(plan)
     yield Callout(identifiers.names_answer(appraiser))
+    if plan.accuracy.differs:
+        yield Paragraph(identifiers.EQUAL_ACCURACY)
     table = comparison_table(appraiser, compare(appraiser), detailed=False)
     caption = "The identifiers requested, beside the alternatives. “Unique” people are singled out by them."
     yield Table.of(caption, table, first_width=1.5)
@@ -124,7 +128,7 @@ def _reproduction(plan: Plan) -> Iterator[Block]:
     yield Code("reclink report plan.json --out report.pdf")
     yield Paragraph(
         "The code below is the plan itself. It holds every input and no record of any person. "
-        "To open it, add “?plan=” and the code to the dashboard's address."
+        "To open the plan, paste the code at the end of the dashboard's address."
     )
     # No line ends in a hyphen, which a PDF reader would drop from copied text.
-    yield Code("\n".join(re.findall(r".{0,94}[^-]|-+", to_token(plan))))
+    yield Code("\n".join(re.findall(r".{0,94}[^-]|-+", f"?plan={to_token(plan)}")))

@@ -66,7 +66,7 @@ def identifiers(plan: Plan) -> Iterator[Block]:
     yield Paragraph(words.NECESSITY)
     caption = f"One identifier coarsened or withheld. Power is with the {available} people available."
     table = Table.of(caption, identifier_tables.necessity_table(appraiser), 1)
-    yield replace(table, widths=[3.6, 1.9, 1.25, 1.45, 1.15, 1.1, 1.05], numbers_from=2)
+    yield replace(table, widths=[3.1, 2, 1.4, 1.55, 1.2, 1.35, 1.2], numbers_from=2)
 
     yield Heading("The least identifying set", 2)
     found = search(appraiser)
@@ -128,7 +128,7 @@ def threshold(plan: Plan) -> Iterator[Block]:
     )
     rules = thresholds.rules_table(plan, found).drop(columns=["Attenuation", "Sign error", "Records linked"])
     workable = rules[rules["People needed"] != MISSING]
-    yield Table.of("What each workable rule for choosing a threshold gives.", workable, 2.4)
+    yield Table.of("What each workable rule for choosing a threshold gives.", workable, 1.9)
 
 
 def pilot(plan: Plan) -> Iterator[Block]:

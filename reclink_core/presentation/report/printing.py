@@ -117,7 +117,7 @@ def _frame(axes: Axes, layout: dict[str, Any]) -> None:
         if "range" in axis:
             limits(*axis["range"])
         elif axis.get("rangemode") == "tozero":
-            limits(0, None)
+            limits(0, 1.05 * drawn.get_data_interval()[1])
         if not axis.get("visible", True):
             axes.set_axis_off()
         drawn.set_label_text(_plain(axis["title"]["text"]), **_TEXT)

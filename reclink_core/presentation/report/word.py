@@ -28,7 +28,7 @@ _STYLES = {
     "List Bullet": (10, 0, 3),
     "Footer": (8, 0, 0),
     "Callout": (10.5, 4, 8),
-    "Table Text": (9, 2, 2),
+    "Table Text": (8.5, 2, 2),
     "Code": (7.5, 0, 6),
 }
 
@@ -58,6 +58,7 @@ def write(document: parts.Document) -> bytes:
             case parts.Chart(caption, figure, height):
                 picture = file.add_picture(BytesIO(draw(figure, height, "png")), width=Inches(WIDTH))
                 picture._inline.docPr.set("descr", _NOT_IN_XML.sub(" ", caption))
+                picture._inline.attrib.update({"distL": "0", "distR": "0"})
                 file.paragraphs[-1].paragraph_format.keep_with_next = True
                 _caption(file, "Figure", numbers, caption)
         after_table = isinstance(block, parts.Table)
@@ -87,7 +88,9 @@ def _blank(document: parts.Document) -> Any:
     file.styles["Callout"].element.get_or_add_pPr().append(_element("shd", val="clear", fill=parts.TINT))
     for name, (size, before, after) in _STYLES.items():
         style = file.styles[name]
-        style.font.name, style.font.size = "Courier New" if name == "Code" else "Calibri", Pt(size)
+        for fonts in style.element.xpath(".//w:rFonts"):
+            fonts.attrib.clear()  # A theme's font would override the one named here.
+        style.font.name, style.font.size = "Courier New" if name == "Code" else "Arial", Pt(size)
         style.font.color.rgb = RGBColor.from_string(parts.ACCENT if size > 11 else "000000")
         style.font.bold, style.font.italic = size > 11, False
         spacing = style.paragraph_format
