@@ -22,13 +22,16 @@ def cautions(estimate: Estimate, records: Records) -> list[str]:
             f"Too few fields: with fewer than {FEWEST_FIELDS}, the files cannot show how often true "
             "matches disagree, so the probabilities rest on assumptions. Add a field."
         )
-    equal = estimate.parameters[estimate.parameters["level"] == "equal"]
-    # Matches that agree only by chance give m = u, give or take sampling error.
-    useless = equal["m"] - equal["u"] <= (0.05 + 4 / (estimate.overlap * records.n_a + 1)) * (1 - equal["u"])
+    names, levels, all_m, all_u = (
+        estimate.parameters[column].to_numpy() for column in ("field", "level", "m", "u")
+    )
+    # A field on which matches agree only by chance has m = u, give or take sampling error and the prior.
+    margin = min(0.05 + 4 / (estimate.overlap * records.n_a + 1), 0.2)
     warnings += [
         f'Matches agree on "{name}" no more often than other pairs do (m ≤ u, or nearly), so it adds '
         "nothing. Check that it means the same in both files, or leave it out."
-        for name in equal["field"][useless & overlaps & (equal["m"] < equal["u"] + 0.2)]
+        for name, level, m, u in zip(names, levels, all_m, all_u, strict=True)
+        if overlaps and level == "equal" and m - u <= margin * (1 - u)
     ]
     if estimate.never_compared > _MANY_MISSED:
         warnings.append(

@@ -11,7 +11,7 @@ from reclink_core.linkage.frequencies import find_contexts, value_counts, value_
 from reclink_core.linkage.levels import EQUAL
 from reclink_core.linkage.records import SWAPPED, EncodedField
 from reclink_core.linkage.reference import Reference
-from reclink_core.linkage.threads import in_parallel
+from reclink_core.linkage.threads import dot, in_parallel
 
 _SAMPLED_VALUES = 300
 
@@ -81,7 +81,7 @@ def _measure(field: EncodedField, copies_a: Array, copies_b: Array) -> Chance:
     n_levels, unseen = len(field.comparison.levels), 0.5 / _SAMPLED_VALUES**2
 
     u = np.bincount(level, weight, n_levels) + unseen
-    u[EQUAL] = (in_a @ in_b + 0.5) / (in_a.sum() * in_b.sum() + 1)
+    u[EQUAL] = (dot(in_a, in_b) + 0.5) / (in_a.sum() * in_b.sum() + 1)
     commoner = np.maximum.outer(frequency[x], frequency[y]).ravel()
     scale = np.bincount(level, weight / commoner, n_levels) + unseen / np.median(frequency[x])
     scale[EQUAL] = 1
@@ -89,7 +89,7 @@ def _measure(field: EncodedField, copies_a: Array, copies_b: Array) -> Chance:
         in_other = value_counts(field.other_b, copies_b, field.n_values)
         either_name = np.maximum(frequency, in_other / in_other.sum())
         swapped = field.levels.index(SWAPPED)
-        u = np.insert(u, swapped, in_a @ in_other / (in_a.sum() * in_other.sum()) + unseen)
+        u = np.insert(u, swapped, dot(in_a, in_other) / (in_a.sum() * in_other.sum()) + unseen)
         scale = np.insert(scale, swapped, 1)
     return Chance(field, in_a, in_b, frequency, either_name, u / u.sum(), scale)
 

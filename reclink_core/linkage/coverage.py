@@ -6,6 +6,7 @@ import numpy as np
 
 from reclink_core.hints import Array
 from reclink_core.linkage.comparison import Comparison
+from reclink_core.linkage.threads import dot
 
 _IMAGINED, _AGREE = 6_000, 0.6
 _MOST_MISSED = 0.5
@@ -13,11 +14,14 @@ _MOST_MISSED = 0.5
 
 @dataclass(frozen=True)
 class Missed:
-    """The `share` of matches missed, and the shares of them that `agree` and `disagree` on each field."""
+    """The `share` of matches missed, and for each field the share of those at each level."""
 
     share: float
-    agree: Array
-    disagree: Array
+    levels: list[Array]
+
+    def total(self, n_found: float, most: float) -> float:
+        """All matches, given the number among the candidates and the most that there can be."""
+        return min(n_found / (1 - self.share), most)
 
 
 class Coverage:
@@ -44,11 +48,18 @@ class Coverage:
         )
 
     def missed(self, m: list[Array]) -> Missed:
-        """What is missed if fields agree independently, each with the first of its `m` as its chance."""
+        """What is missed if fields agree independently, each at its levels with the chances in `m`."""
         equal = np.array([own[0] for own in m])
         weight = np.exp(
-            np.log(equal / _AGREE) @ self._agree + np.log((1 - equal) / (1 - _AGREE)) @ self._disagree
+            dot(self._agree.T, np.log(equal / _AGREE))
+            + dot(self._disagree.T, np.log((1 - equal) / (1 - _AGREE)))
         )
         share = min(weight.sum() / _IMAGINED, _MOST_MISSED)
         weight /= weight.sum() + 1e-300
-        return Missed(float(share), self._agree @ weight, self._disagree @ weight)
+        levels = [
+            np.append(agree, disagree * own[1:] / own[1:].sum())
+            for own, agree, disagree in zip(
+                m, dot(self._agree, weight), dot(self._disagree, weight), strict=True
+            )
+        ]
+        return Missed(float(share), levels)

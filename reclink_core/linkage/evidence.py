@@ -37,8 +37,8 @@ class Evidence:
         """What is added for each whole pattern. The more `doubt` it has, the more closely it is checked."""
         return -joint_excess(self.reference, self._chances, self._lifts, self._comparison.levels, doubt)
 
-    def learned(self, pairs: Pairs, m: list[Array], rarities: list[Array], matches: Array, k: int) -> Array:
-        """Field `k`'s `rarity`, corrected by what the other expected `matches` show of each pair's values."""
+    def learn(self, pairs: Pairs, m: list[Array], rarities: list[Array], matches: Array, k: int) -> Array:
+        """The change to field `k`'s `rarity` from what the other expected `matches` show of the values."""
         rarity = rarities[k]
         field, chance, lift = self._comparison.fields[k], self._chances[k], self._lifts[k]
         level = self._comparison.levels[k][pairs.pattern]
@@ -52,6 +52,6 @@ class Evidence:
             from_a, from_b = weight + lift.b[row, pairs.b], weight + lift.a[row, pairs.a]
         forwards = np.exp(from_a) * chance.in_b[y] / chance.in_b.sum()
         backwards = np.exp(from_b) * chance.in_a[x] / chance.in_a.sum()
-        learned = rarity.copy()
-        learned[known] += correction(End(pairs.a, x, forwards), End(pairs.b, y, backwards), matches)
-        return learned
+        change = np.zeros(len(rarity))
+        change[known] = correction(End(pairs.a, x, forwards), End(pairs.b, y, backwards), matches)
+        return change

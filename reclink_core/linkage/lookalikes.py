@@ -12,7 +12,7 @@ from reclink_core.linkage.chance import Chance, Lift
 from reclink_core.linkage.levels import EQUAL
 from reclink_core.linkage.people import code_hashes
 from reclink_core.linkage.reference import Reference, neighbours
-from reclink_core.linkage.threads import in_parallel
+from reclink_core.linkage.threads import dot, in_parallel
 
 _NEIGHBOURS, _LEAST_LEFT = 2_000, 0.1
 _MOST_SETS, _RIDGE, _MOST_EXCESS = 48, 0.3, 50.0
@@ -98,6 +98,6 @@ def joint_excess(
     found = in_parallel(measure, example[measured])
     design = np.vstack([equal[:, example], np.ones(len(example))]).T
     known = design[measured]
-    excess = design @ np.linalg.solve(known.T @ known + _RIDGE * np.eye(len(design.T)), known.T @ found)
+    excess = dot(design, np.linalg.solve(known.T @ known + _RIDGE * np.eye(len(design.T)), known.T @ found))
     excess[measured] = found
     return np.clip(excess, 0, np.log(_MOST_EXCESS))[which]

@@ -45,7 +45,7 @@ class _Model:
 
     def n_matches(self, parameters: _Parameters) -> float:
         """All matches, those that the passes missed included."""
-        return min(parameters.n_found / (1 - self.coverage.missed(parameters.m).share), self.most)
+        return self.coverage.missed(parameters.m).total(parameters.n_found, self.most)
 
     def prior(self, parameters: _Parameters) -> float:
         """The odds that a pair matches, before it is compared, against both its records having no match."""
@@ -96,15 +96,9 @@ class _Model:
     def _step(self, parameters: _Parameters) -> _Parameters:
         matches = np.bincount(self._pattern, self.probability(parameters, sweeps=1) * self.copies)
         n_found, missed = min(matches.sum(), self.most), self.coverage.missed(parameters.m)
-        n_missed = min(n_found / (1 - missed.share), self.most) - n_found
-        m = []
-        for k, old in enumerate(parameters.m):
-            counts = scoring.level_counts(self._levels[k], matches, len(old))
-            counts += scoring.PRIOR_MATCHES * self.start.m[k]
-            counts[0] += n_missed * missed.agree[k]
-            counts[1:] += n_missed * missed.disagree[k] * old[1:] / old[1:].sum()
-            m.append(counts / counts.sum())
-        return _Parameters(m, n_found)
+        n_missed = missed.total(n_found, self.most) - n_found
+        unseen = [n_missed * own for own in missed.levels]
+        return _Parameters(scoring.updated_m(self._levels, matches, unseen), n_found)
 
     def fit(self, start: _Parameters) -> _Parameters:
         """Run EM from `start`. It is accelerated on square roots, which no leap can make negative."""
@@ -145,12 +139,17 @@ def fit_one_to_one(comparison: Comparison, many_to_one: bool, progress: Progress
     progress(0.8, "Refining the model")
     which = model.contenders(parameters, pairs, model.weight(parameters, pairs, rarity), _LEAST_ODDS)
     pairs, rarity = pairs.take(which), rarity[which]
-    learned = rarities = [own[which] for own in rarities]
+    rarities = [own[which] for own in rarities]
+    learned, learning = rarities.copy(), list(fields) if overlaps else []
     model.focus(pairs, rarity)
-    for _ in range(_ROUNDS_OF_LEARNING if overlaps else 0):
+    for _ in range(_ROUNDS_OF_LEARNING):
+        if not learning:
+            break
         matches = model.probability(parameters, sweeps=4) * model.copies
-        learn = partial(evidence.learned, pairs, parameters.m, rarities, matches)
-        learned = in_parallel(learn, fields)
+        changes = in_parallel(partial(evidence.learn, pairs, parameters.m, rarities, matches), learning)
+        for k, change in zip(learning, changes, strict=True):
+            learned[k] = rarities[k] + change
+        learning = [k for k, change in zip(learning, changes, strict=True) if change.any()]
         rarity = reduce(np.add, learned) + joint[pairs.pattern]
         model.reweigh(rarity)
         parameters = model.fit(parameters)

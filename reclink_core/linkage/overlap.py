@@ -6,6 +6,7 @@ from reclink_core.hints import Array
 from reclink_core.linkage.comparison import Comparison
 from reclink_core.linkage.coverage import Coverage
 from reclink_core.linkage.scoring import HEAVIEST, pattern_weights, starting_m
+from reclink_core.linkage.threads import dot
 
 _LEAST_EVIDENCE = 5.0
 _USUAL_AGREEMENT = (0.95, 0.7)
@@ -31,6 +32,6 @@ def files_overlap(
         ratio = np.bincount(own_records, np.exp(weight) * other.copies[other_records], len(own.row))
         ratio = ratio / (other.n_people * discount) + coverage.missed(trial).share
         shares = 0.9 / 2.0 ** np.arange(np.log2(own.n_people) + 1)
-        if any(own.copies @ np.log1p(share * (ratio - 1)) > _LEAST_EVIDENCE for share in shares):
+        if any(dot(own.copies, np.log1p(share * (ratio - 1))) > _LEAST_EVIDENCE for share in shares):
             return True
     return False

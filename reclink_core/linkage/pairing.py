@@ -7,7 +7,7 @@ import pandas as pd
 from rapidfuzz.fuzz import partial_ratio
 
 from reclink_core.files.columns import column_key
-from reclink_core.linkage.columns import Coded, Reading, encode, meaning
+from reclink_core.linkage.columns import Coded, Reading, as_numbers, encode, meaning
 
 _SAMPLE_ROWS = 20_000
 _MOST_COMPARED_BY_VALUE = 40
@@ -37,7 +37,12 @@ class _Profile:
         counts = coded.counts()[0]
         self.shares = pd.Series(counts / counts.sum(), coded.values.to_numpy(zero_copy_only=False))
         self.is_date = coded.is_date
-        self.is_number = not coded.is_date and coded.share_like(r"^[-\d.]+$") > 0.5
+        self.is_number = not coded.is_date and coded.share_like(r"^-?\d{1,18}(\.\d+)?$") > 0.5
+        self.quartiles = (
+            np.nanquantile(as_numbers(coded.values)[coded.a[coded.a >= 0]], [0.25, 0.75])
+            if self.is_number
+            else np.zeros(2)
+        )
         self.is_long = coded.share_like(r"^[^.]{5,}$") > 0.5
         self.is_answer = bool(self.shares[self.shares.index.isin(_ANSWERS)].sum() > 0.5)
 
@@ -72,7 +77,8 @@ def _resemblance(column_a: str, a: _Profile, column_b: str, b: _Profile) -> floa
         # A treatment and an outcome that are both coded 0 and 1 must not be taken for one field.
         alike = header > 0.8 and cosine > 0.9
     elif a.is_number and not a.is_long:
-        alike = cosine > 0.6 or (header > 0.8 and contained > 0.3)
+        same_spread = np.abs(a.quartiles - b.quartiles).max() < 0.3 * np.ptp(b.quartiles)
+        alike = cosine > 0.6 or (contained > 0.3 and (header > 0.8 or same_spread))
     else:
         alike = contained > (0.3 if a.is_date else 0.02) and len(x) > 1
     return float(cosine + contained / 4 + header / 4) if alike else 0.0

@@ -7,6 +7,10 @@ import numpy as np
 import pandas as pd
 
 from reclink_core.hints import Array
+from reclink_core.linkage.threads import dot
+
+_BY_CHANCE = 0.05
+"""The largest share of identical rows that may be chance, for them to be taken as one person."""
 
 
 @dataclass(frozen=True)
@@ -72,11 +76,12 @@ def _n_collisions(columns: list[Array], hashes: Array, rows: Array) -> float:
     estimates = []
     for salt, codes in enumerate(columns):
         shares = np.bincount(codes[rows] + 1) / len(rows)
-        chance = min(shares @ shares, 0.99)
-        estimates.append(
-            _n_equal_pairs(hashes[rows] - code_hashes(codes, salt)[rows]) * chance / (1 - chance)
-        )
-    return float(np.median(estimates))
+        chance = dot(shares, shares)
+        if chance < 0.7:
+            estimates.append(
+                _n_equal_pairs(hashes[rows] - code_hashes(codes, salt)[rows]) * chance / (1 - chance)
+            )
+    return float(np.mean(estimates)) if estimates else np.inf
 
 
 def _are_repeats(columns: list[Array], hashes: Array, row: Array, copies: Array) -> Array:
@@ -87,8 +92,8 @@ def _are_repeats(columns: list[Array], hashes: Array, row: Array, copies: Array)
         own = codes[row[repeated]]
         expected *= np.where(own < 0, 1, np.bincount(codes[row] + 1)[own + 1] / len(row))
     repeats = np.zeros(len(row), bool)
-    repeats[repeated] = expected < 0.01
-    if repeats.any() and _n_collisions(columns, hashes, row) > 0.05 * len(repeated):
+    repeats[repeated] = expected < _BY_CHANCE * len(repeated) / len(row)
+    if repeats.any() and _n_collisions(columns, hashes, row) > _BY_CHANCE * len(repeated):
         repeats[:] = False
     return repeats
 

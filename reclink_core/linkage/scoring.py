@@ -8,8 +8,9 @@ import pandas as pd
 from reclink_core.hints import Array
 from reclink_core.linkage.comparison import Comparison, Pairs
 from reclink_core.linkage.fit import Estimate, Status, parameter_table
+from reclink_core.linkage.threads import dot
 
-PRIOR_MATCHES = 5.0
+_PRIOR_MATCHES = 5.0
 """How many matches' worth of belief there is in `starting_m`."""
 
 HEAVIEST = 300.0
@@ -37,6 +38,15 @@ def pattern_weights(levels: Array, m: list[Array], u: list[Array]) -> Array:
 def level_counts(level: Array, weights: Array, n_levels: int) -> Array:
     """The sum of `weights` at each level, leaving out missing values."""
     return np.bincount(level + 1, weights, n_levels + 1)[1:]
+
+
+def updated_m(levels: Array, matches: Array, unseen: list[Array]) -> list[Array]:
+    """The M-step, from each pattern's expected `matches` and, for each field and level, the `unseen` ones."""
+    counts = (
+        level_counts(level, matches, len(own)) + own + _PRIOR_MATCHES * starting_m(len(own))
+        for level, own in zip(levels, unseen, strict=True)
+    )
+    return [own / own.sum() for own in counts]
 
 
 def best_of_each(group: Array, score: Array) -> Array:
@@ -102,7 +112,7 @@ def summarise(comparison: Comparison, scored: Scored) -> Estimate:
     row_a = np.flatnonzero(of_row >= 0)
     which = of_row[row_a]
 
-    n_found = float(people_a.copies[best.a] @ scored.found)
+    n_found = float(dot(people_a.copies[best.a], scored.found))
     n_unfound = max(scored.n_matches - n_found, 0)
     elsewhere = min(n_unfound / max(people_a.n_people - n_found, 1e-9), 1)
     probability = np.minimum(scored.best_probability, 1)[which].round(_DECIMALS)
@@ -110,7 +120,11 @@ def summarise(comparison: Comparison, scored: Scored) -> Estimate:
     n_matched_rows = any_match.sum() + (len(of_row) - len(row_a)) * elsewhere
 
     names = [field.name for field in fields]
-    patterns = _pattern_table(comparison, scored)
+    matches = np.bincount(
+        scored.pairs.pattern, scored.probability * comparison.copies(scored.pairs), len(comparison.allowed)
+    )
+    n_pairs = np.bincount(comparison.pairs.pattern, comparison.copies(comparison.pairs)).astype(int)
+    n_compared = float(matches[comparison.allowed].sum())
     status: Status = "converged" if scored.converged else "not converged"
     return Estimate(
         row_a,
@@ -122,28 +136,19 @@ def summarise(comparison: Comparison, scored: Scored) -> Estimate:
         history=scored.history,
         status=status if overlaps else "no evidence of overlap",
         overlap=float(n_matched_rows / len(of_row)) if overlaps else 0.0,
-        n_pairs=int(comparison.copies(comparison.pairs) @ comparison.allowed[comparison.pairs.pattern]),
-        never_compared=n_unfound / (n_found + n_unfound) if overlaps else 0.0,
+        n_pairs=int(n_pairs[comparison.allowed].sum()),
+        never_compared=max(1 - n_compared / (scored.n_matches + 1e-9), 0.0) if overlaps else 0.0,
         blocking=comparison.blocking,
-        patterns=patterns,
+        patterns=_pattern_table(comparison, n_pairs, matches),
         warnings=comparison.candidates.notes + (scored.warnings if overlaps else ()),
     )
 
 
-def _pattern_table(comparison: Comparison, scored: Scored) -> pd.DataFrame:
-    size, pairs = comparison.levels.shape[1], comparison.pairs
-    levels = pd.DataFrame(
-        {
-            field.name: pd.Categorical.from_codes(level + 1, ["missing", *field.levels])
-            for field, level in zip(comparison.fields, comparison.levels, strict=True)
-        }
-    )
-    counts = pd.DataFrame(
-        {
-            "pairs": np.bincount(pairs.pattern, comparison.copies(pairs), size).astype(int),
-            "matches": np.bincount(
-                scored.pairs.pattern, scored.probability * comparison.copies(scored.pairs), size
-            ),
-        }
-    )
-    return pd.concat([levels, counts], axis="columns")
+def _pattern_table(comparison: Comparison, n_pairs: Array, matches: Array) -> pd.DataFrame:
+    levels = [
+        pd.Categorical.from_codes(level + 1, ["missing", *field.levels], validate=False)
+        for field, level in zip(comparison.fields, comparison.levels, strict=True)
+    ]
+    table = pd.DataFrame(dict(enumerate([*levels, n_pairs, matches])), copy=False)
+    table.columns = [*(field.name for field in comparison.fields), "pairs", "matches"]
+    return table

@@ -5,6 +5,10 @@ from collections.abc import Callable, Iterable
 from concurrent.futures import ThreadPoolExecutor
 from typing import TypeVar
 
+import numpy as np
+
+from reclink_core.hints import Array, Numbers
+
 Item = TypeVar("Item")
 Result = TypeVar("Result")
 
@@ -15,3 +19,8 @@ def in_parallel(work: Callable[[Item], Result], items: Iterable[Item]) -> list[R
     """`work` applied to each item, in order."""
     with ThreadPoolExecutor(min(os.cpu_count() or 1, _MOST_THREADS)) as pool:
         return list(pool.map(work, items))
+
+
+def dot(x: Array, y: Array) -> Numbers:
+    """`x @ y` for a vector `y`, without BLAS, whose idle threads would spin on the cores that ours need."""
+    return np.einsum("...i,i->...", x, y)

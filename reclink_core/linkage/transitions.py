@@ -10,6 +10,7 @@ import numpy as np
 
 from reclink_core.hints import Array
 from reclink_core.linkage.frequencies import combine
+from reclink_core.linkage.threads import dot
 
 _STRENGTHS = (3.0 ** np.arange(9, dtype=np.float32))[:, None]
 _LEAST_GAIN = 10.0
@@ -39,6 +40,7 @@ def correction(a: End, b: End, matches: Array) -> Array:
     """The change to each pair's log weight in one field, given the expected `matches` it stands for.
 
     Counts leave out every pair of either of its records. The views from the two files are averaged.
+    There is no change if the levels predict the values about as well.
     """
 
     def total(group: Array) -> Array:
@@ -51,7 +53,7 @@ def correction(a: End, b: End, matches: Array) -> Array:
     for end, others_own in zip((a, b), own[::-1], strict=True):
         among = np.maximum(total(end.value) - total(end.record) - others_own - _DISCOUNT, 0)
         ratio = same / end.predicted
-        gains = np.log((ratio[likely] + _STRENGTHS) / (among[likely] + _STRENGTHS)) @ matches[likely]
+        gains = dot(np.log((ratio[likely] + _STRENGTHS) / (among[likely] + _STRENGTHS)), matches[likely])
         if gains.max() > _LEAST_GAIN:
             strength = _STRENGTHS[gains.argmax()]
             change += np.log((ratio + strength) / (among + strength)) / 2

@@ -1,0 +1,75 @@
+import numpy as np
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from reclink_core.errors import InputError
+from reclink_core.linkage.blocks import Blocks
+from reclink_core.linkage.link import link
+from tests.linkage.examples import f1, linked, named, said
+
+rows = st.lists(st.tuples(st.integers(-1, 3), st.integers(-1, 500)), min_size=1, max_size=30)
+
+
+@settings(derandomize=True, deadline=None, max_examples=60)
+@given(rows, rows)
+def test_blocks_count_and_build_the_pairs_that_agree(a, b):
+    blocks = Blocks.whole(len(a), len(b))
+    for codes_a, codes_b in zip(np.transpose(a), np.transpose(b), strict=True):
+        blocks = blocks.split(codes_a, codes_b)
+    expected = [i << 32 | j for i, x in enumerate(a) for j, y in enumerate(b) if x == y]
+    assert sorted(blocks.pairs()) == expected
+    assert blocks.n_pairs() == len(expected)
+
+
+def test_too_many_pairs_are_refused_before_they_are_built():
+    with pytest.raises(InputError, match="add a field"):
+        Blocks.whole(100_000, 100_000).pairs()
+
+
+def test_few_pairs_are_compared_and_few_matches_lost():
+    pair = named(2_000, 10_000)
+    fit = link(pair.a, pair.b)
+    assert fit.n_pairs < 0.005 * fit.n_a * fit.n_b
+    assert fit.never_compared < 0.01
+    assert f1(pair, fit) > 0.98
+
+
+def agree(pair, links, column):
+    x, y = (links[f"id_{side}"].map(getattr(pair, side).set_index("id")[column]) for side in "ab")
+    return (x == y) & (x != "")
+
+
+@pytest.mark.parametrize("model", ["one-to-one", "fellegi-sunter"])
+def test_matches_outside_the_users_blocks_are_counted_and_lower_the_sensitivity(model):
+    pair = named(1_000, 3_000)
+    fit = link(pair.a, pair.b, block_on="zip", model=model)
+    lost = 1 - agree(pair, pair.truth, "zip").mean()
+    assert agree(pair, fit.links, "zip").all()
+    assert fit.never_compared == pytest.approx(lost, abs=0.03)
+    assert fit.curve.choose("p50").sensitivity == pytest.approx(1 - lost, abs=0.03)
+    assert fit.blocking == (("zip",),)
+    assert fit.grouped_by == ("zip",)
+    assert said(fit, "never compared")
+
+
+def test_a_list_of_columns_means_all_and_a_list_of_lists_means_any():
+    pair = named()
+    both = linked(link(pair.a, pair.b, block_on=["zip", "last_name"]))
+    either = linked(link(pair.a, pair.b, block_on=[["zip"], ["last_name"]]))
+    assert (agree(pair, both, "zip") & agree(pair, both, "last_name")).all()
+    assert (agree(pair, either, "zip") | agree(pair, either, "last_name")).all()
+    assert len(either) > 1.2 * len(both)
+
+
+def test_a_block_that_is_too_wide_is_narrowed_and_said():
+    pair = named(2_000, 10_000)
+    fit = link(pair.a, pair.b, block_on="sex")
+    assert said(fit, '"sex"', "pairs")
+    assert f1(pair, fit) > 0.95
+
+
+def test_a_blocking_column_counts_as_a_field():
+    pair = named()
+    fit = link(pair.a, pair.b, fields=["first_name", "last_name"], block_on="ZIP")
+    assert [field.name for field in fit.fields] == ["first_name", "last_name", "zip"]
