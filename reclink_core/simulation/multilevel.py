@@ -101,7 +101,8 @@ def false_shares(scenario: Scenario, rng: np.random.Generator) -> Array:
         cell = pd.Index(pairs.cells.col[likely] * len(pairs.patterns) + pairs.cells.row[likely])
         found = cell.get_indexer(true_hospitals * len(pairs.patterns) + true_pattern)
         in_cell = np.bincount(found[found >= 0], minlength=len(cell))
-        own = false_share(probability[likely], pairs.cells.data[likely], in_cell, len(shared))
+        score = np.log(probability[likely]).round(3)  # Among sure hospitals, further digits are noise.
+        own = false_share(score, pairs.cells.data[likely], in_cell, len(shared))
         # A recall that these cells cannot reach takes so many more links that nearly all are false.
         results.append([fellegi_sunter_false_share(pairs, names, matches), np.nan_to_num(own, nan=1)])
     return np.transpose(results, (0, 2, 1))

@@ -194,7 +194,7 @@ class _Steps:
         matched = now.filled / self.sizes * self.ratio(now)
         in_matching = (self.counts @ q).reshape(matched.shape)
         matches = (in_matching * matched / (matched + 1 - now.filled / self.sizes)).sum(axis=0)
-        room = q @ pairs.smaller
+        room = np.sum(q * pairs.smaller)  # A BLAS product would wake threads that cost more than it does.
         names = np.bincount(self.names, q, 4)[:NOT_COMPARED] + _PRIOR_NAMES
         return _Parameters(
             hospital_prior=min((q.sum() + 0.5) / (len(q) + 1), self.one_partner_each),
