@@ -22,19 +22,21 @@ class Blocks:
     n_blocks: int
 
     @classmethod
-    def whole(cls, n_a: int, n_b: int) -> "Blocks":
-        """All rows in one block."""
-        return cls(np.arange(n_a), np.zeros(n_a, int), np.arange(n_b), np.zeros(n_b, int), 1)
+    def by(cls, codes_a: Array, codes_b: Array) -> "Blocks":
+        """Group both files by a field's codes. Missing values go together."""
+        rows_a, rows_b = (np.arange(len(codes), dtype=np.int32) for codes in (codes_a, codes_b))
+        return cls(rows_a, codes_a + 1, rows_b, codes_b + 1, int(max(codes_a.max(), codes_b.max())) + 2)
 
     def split(self, codes_a: Array, codes_b: Array) -> "Blocks":
-        """Split every block by a field's codes. Missing values go together."""
-        own_a, own_b = codes_a[self.rows_a] + 1, codes_b[self.rows_b] + 1
-        width = int(max(own_a.max(initial=0), own_b.max(initial=0))) + 1
-        key_a, key_b, size = self.block_a * width + own_a, self.block_b * width + own_b, self.n_blocks * width
-        if size > 4 * (len(key_a) + len(key_b)):
-            keys, distinct = pd.factorize(np.concatenate([key_a, key_b]))
-            key_a, key_b, size = keys[: len(key_a)], keys[len(key_a) :], len(distinct)
-        return Blocks(self.rows_a, key_a, self.rows_b, key_b, size)
+        """Split every block by another field's codes."""
+        own_a, own_b = codes_a.take(self.rows_a) + 1, codes_b.take(self.rows_b) + 1
+        width = np.int64(max(own_a.max(initial=0), own_b.max(initial=0))) + 1
+        keys, size = [self.block_a * width + own_a, self.block_b * width + own_b], int(self.n_blocks * width)
+        if size > len(own_a) + len(own_b):
+            # Only the smaller file's keys can make pairs. All other rows go to block 0.
+            distinct = pd.Index(pd.unique(min(keys, key=len)))
+            keys, size = [distinct.get_indexer(own) + 1 for own in keys], len(distinct) + 1
+        return Blocks(self.rows_a, keys[0], self.rows_b, keys[1], size)
 
     def sizes(self) -> tuple[Array, Array]:
         """Rows of file A, and of file B, in each block."""
@@ -46,7 +48,7 @@ class Blocks:
     def only(self, wanted: Array) -> "Blocks":
         """The blocks for which `wanted` is true."""
         number = np.cumsum(wanted) - 1
-        in_a, in_b = np.flatnonzero(wanted[self.block_a]), np.flatnonzero(wanted[self.block_b])
+        in_a, in_b = np.flatnonzero(wanted.take(self.block_a)), np.flatnonzero(wanted.take(self.block_b))
         return Blocks(
             self.rows_a[in_a],
             number[self.block_a[in_a]],
@@ -69,7 +71,7 @@ class Blocks:
             f"These fields leave more than {MOST_PAIRS:,} pairs of records that cannot be told apart: "
             "add a field that separates people better.",
         )
-        ordered_b = np.sort(self.block_b << 32 | self.rows_b) & 0xFFFFFFFF
+        ordered_b = np.sort(self.block_b.astype(np.int64) << 32 | self.rows_b) & 0xFFFFFFFF
         last = np.cumsum(size_b)[self.block_a]
         position = np.arange(partners.sum()) + np.repeat(last - np.cumsum(partners), partners)
-        return np.repeat(self.rows_a << 32, partners) | ordered_b[position]
+        return np.repeat(self.rows_a.astype(np.int64) << 32, partners) | ordered_b[position]

@@ -51,7 +51,7 @@ def find_candidates(fields: list[EncodedField], user_blocks: list[list[int]]) ->
     a, b = [field.a for field in fields], [field.b for field in fields]
     n_small, n_large = sorted((len(a[0]), len(b[0])))
     if n_small * n_large <= _FEW_PAIRS:
-        return _gather([Blocks.whole(len(a[0]), len(b[0])).pairs()], [])
+        return _gather([Blocks.by(0 * a[0], 0 * b[0]).pairs()], [])
     # Pairs grow in step with the files, but small files can afford to look further.
     largest_block = int(min(max(5 * np.sqrt(n_large / n_small), _FEW_PAIRS / n_small), n_large / 4))
     small, large = (a, b) if len(a[0]) == n_small else (b, a)
@@ -65,8 +65,8 @@ def find_candidates(fields: list[EncodedField], user_blocks: list[list[int]]) ->
 
     notes = []
     for order in user_blocks:
-        blocks = Blocks.whole(len(a[0]), len(b[0]))
-        for k in order:
+        blocks = Blocks.by(a[order[0]], b[order[0]])
+        for k in order[1:]:
             blocks = blocks.split(a[k], b[k])
         if (n_pairs := blocks.n_pairs()) <= _MOST_USER_PAIRS:
             found.append(blocks.pairs())
@@ -89,10 +89,11 @@ def _gather(found: list[Array], passes: list[Pass], notes: tuple[str, ...] = ())
 def _run_pass(a: list[Array], b: list[Array], order: list[int], largest_block: int) -> tuple[Pass, Array]:
     """Split blocks along `order` until each has at most `largest_block` rows of the larger file."""
     n_a, n_b = len(a[0]), len(b[0])
-    blocks, depth, found = Blocks.whole(n_a, n_b), np.zeros(min(n_a, n_b), np.int16), []
+    blocks, depth, found = Blocks.by(a[order[0]], b[order[0]]), np.zeros(min(n_a, n_b), np.int16), []
     for field in order:
         depth[blocks.rows_a if n_a <= n_b else blocks.rows_b] += 1
-        blocks = blocks.split(a[field], b[field])
+        if field != order[0]:
+            blocks = blocks.split(a[field], b[field])
         size_a, size_b = blocks.sizes()
         shared = (size_a > 0) & (size_b > 0)
         small = ((size_b if n_a <= n_b else size_a) <= largest_block) | (field == order[-1])

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Literal, get_args
 
 import numpy as np
@@ -75,6 +76,7 @@ class Coded:
     is_date: bool = False
     notes: tuple[str, ...] = ()
 
+    @cached_property
     def counts(self) -> tuple[Array, Array]:
         """How many rows of file A, and of file B, hold each value."""
         size = len(self.values) + 1

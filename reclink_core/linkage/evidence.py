@@ -11,6 +11,8 @@ from reclink_core.linkage.reference import draw_reference
 from reclink_core.linkage.scoring import level_weights
 from reclink_core.linkage.transitions import End, correction
 
+_PLAUSIBLE = 0.02
+
 
 class Evidence:
     """Log weights for rare values, for fields that predict each other, and for what values turn into."""
@@ -39,13 +41,19 @@ class Evidence:
 
     def learn(self, pairs: Pairs, m: list[Array], rarities: list[Array], matches: Array, k: int) -> Array:
         """The change to field `k`'s `rarity` from what the other expected `matches` show of the values."""
-        rarity = rarities[k]
+        # Most fields have nothing to learn, which the few pairs that may well match are enough to show.
+        few = np.flatnonzero(matches > _PLAUSIBLE)
+        if not self._change(k, pairs.take(few), m[k], rarities[k][few], matches[few]).any():
+            return np.zeros(len(matches), np.float32)
+        return self._change(k, pairs, m[k], rarities[k], matches)
+
+    def _change(self, k: int, pairs: Pairs, m: Array, rarity: Array, matches: Array) -> Array:
         field, chance, lift = self._comparison.fields[k], self._chances[k], self._lifts[k]
         level = self._comparison.levels[k][pairs.pattern]
         known = np.flatnonzero((level >= 0) & (field.b[pairs.b] >= 0))
         pairs, matches = pairs.take(known), matches[known]
         x, y = field.a[pairs.a], field.b[pairs.b]
-        weight = level_weights(m[k], chance.u)[level[known]] + rarity[known] + self._near[k][pairs.pattern]
+        weight = level_weights(m, chance.u)[level[known]] + rarity[known] + self._near[k][pairs.pattern]
         from_a, from_b = weight, weight
         if lift is not None:
             row = lift.row[pairs.pattern]

@@ -34,7 +34,7 @@ class _Profile:
     """How often a column holds each of its values."""
 
     def __init__(self, coded: Coded) -> None:
-        counts = coded.counts()[0]
+        counts = coded.counts[0]
         self.shares = pd.Series(counts / counts.sum(), coded.values.to_numpy(zero_copy_only=False))
         self.is_date = coded.is_date
         self.is_number = not coded.is_date and coded.share_like(r"^-?\d{1,18}(\.\d+)?$") > 0.5

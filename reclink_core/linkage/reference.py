@@ -66,7 +66,7 @@ def _repeats(fields: list[EncodedField], columns: list[Array], n_people: int) ->
 
 
 def draw_reference(comparison: Comparison) -> Reference:
-    """Sample the larger file, leaving out near-duplicates: they would make every field seem to predict all."""
+    """Sample the larger file without its near-duplicates, which make every field seem to predict all."""
     in_b = comparison.people_b.n_people >= comparison.people_a.n_people
     everyone = (comparison.people_b if in_b else comparison.people_a).one_row_each()
     records = np.random.default_rng(0).choice(everyone, min(len(everyone), _SAMPLE), replace=False)

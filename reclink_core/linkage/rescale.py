@@ -54,7 +54,7 @@ def rescale(
     )
     require(
         len(fit.links) and fit.curve.calibrated,
-        "This pilot has no calibrated links to carry over: fit files that share people, with the default model.",
+        "This pilot has no calibrated links to carry over: use files that overlap, and the default model.",
     )
     p, q = (fit.links[column].to_numpy() for column in ("probability", "any_match"))
     steps = np.rint(np.clip(_bits(fit, p, q), _FEWEST_BITS, _MOST_BITS) * _STEPS_PER_BIT).astype(int)

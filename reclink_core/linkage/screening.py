@@ -14,7 +14,7 @@ _ENOUGH = 20
 
 def flaw(coded: Coded) -> str | None:
     """Why two columns cannot be compared at all, if so."""
-    in_a, in_b = coded.counts()
+    in_a, in_b = coded.counts
     if not in_a.any() or not in_b.any():
         return f"it is empty in file {'B' if in_a.any() else 'A'}"
     if len(coded.values) == 1:
@@ -30,7 +30,7 @@ def is_unique(coded: Coded) -> bool:
     """Whether a code has a different value in nearly every record of each file."""
     return (
         not coded.is_date
-        and all(np.count_nonzero(own) >= 0.99 * own.sum() for own in coded.counts())
+        and all(np.count_nonzero(own) >= 0.99 * own.sum() for own in coded.counts)
         and coded.share_like(r"\d") > 0.9
     )
 
@@ -39,7 +39,7 @@ def _is_serial(coded: Coded) -> bool:
     """Whether either file's values count up with few gaps, whatever letters surround them."""
     digits = pc.struct_field(pc.extract_regex(coded.values, r"(?P<number>\d{1,15})"), 0)
     numbers = digits.fill_null("0").cast(pa.int64()).to_numpy()
-    return any(np.ptp(numbers[own > 0]) < 2 * np.count_nonzero(own) for own in coded.counts())
+    return any(np.ptp(numbers[own > 0]) < 2 * np.count_nonzero(own) for own in coded.counts)
 
 
 def is_row_id(coded: Coded, others: list[Coded]) -> bool:
@@ -57,7 +57,7 @@ def is_row_id(coded: Coded, others: list[Coded]) -> bool:
     for other in others:
         x, y = other.a[rows_a], other.b[row_b[coded.a[rows_a]]]
         both = (x >= 0) & (y >= 0)
-        in_a, in_b = other.counts()
+        in_a, in_b = other.counts
         chance = in_a @ in_b / in_a.sum() / in_b.sum()
         if both.any() and chance < 0.9:
             best = max(best, (np.mean(x[both] == y[both]) - chance) / (1 - chance))

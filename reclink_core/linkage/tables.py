@@ -143,6 +143,12 @@ def _order_of(ids: pd.Series, side: str) -> Array:
         f'The ID column "{ids.name}" is empty in {n_empty:,} of the rows of file {side}: '
         "give every row an ID, or choose another column.",
     )
+    later = pc.or_(
+        pc.greater(length[1:], length[:-1]),
+        pc.and_(pc.equal(length[1:], length[:-1]), pc.greater(text[1:], text[:-1])),
+    )
+    if pc.all(later).as_py():
+        return np.arange(len(ids))
     keys = pa.table({"length": length, "id": text})
     order = pc.sort_indices(keys, [("length", "ascending"), ("id", "ascending")])
     ordered = text.take(order)

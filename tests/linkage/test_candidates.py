@@ -14,9 +14,8 @@ rows = st.lists(st.tuples(st.integers(-1, 3), st.integers(-1, 500)), min_size=1,
 @settings(derandomize=True, deadline=None, max_examples=60)
 @given(rows, rows)
 def test_blocks_count_and_build_the_pairs_that_agree(a, b):
-    blocks = Blocks.whole(len(a), len(b))
-    for codes_a, codes_b in zip(np.transpose(a), np.transpose(b), strict=True):
-        blocks = blocks.split(codes_a, codes_b)
+    first, second = zip(np.transpose(a), np.transpose(b), strict=True)
+    blocks = Blocks.by(*first).split(*second)
     expected = [i << 32 | j for i, x in enumerate(a) for j, y in enumerate(b) if x == y]
     assert sorted(blocks.pairs()) == expected
     assert blocks.n_pairs() == len(expected)
@@ -24,7 +23,7 @@ def test_blocks_count_and_build_the_pairs_that_agree(a, b):
 
 def test_too_many_pairs_are_refused_before_they_are_built():
     with pytest.raises(InputError, match="add a field"):
-        Blocks.whole(100_000, 100_000).pairs()
+        Blocks.by(*np.zeros((2, 100_000), int)).pairs()
 
 
 def test_few_pairs_are_compared_and_few_matches_lost():
