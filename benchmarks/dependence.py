@@ -8,8 +8,13 @@ import numpy as np
 import pandas as pd
 
 from benchmarks.harness import Row, print_rows, print_table, seconds
+from reclink_core.linkage.dependence import samples
 from reclink_core.linkage.dependence.independence import LEVEL, IndependenceTest, kelley_test, mixture_test
 from reclink_core.linkage.dependence.rates import error_rates
+from reclink_core.linkage.fit import Fit
+from reclink_core.linkage.link import link
+from reclink_core.simulation.population import Design, Field
+from reclink_core.simulation.synthetic import generate
 
 Draw = Callable[[np.random.Generator], pd.DataFrame]
 TAMPA = np.array([0.86, 0.78, 0.83, 0.93, 0.99])
@@ -43,6 +48,18 @@ def independent_pairs(n_pairs: int, m: np.ndarray, u: np.ndarray, match_share: f
     return draw
 
 
+def pairs_of_files(sample: Callable[[Fit, int], pd.DataFrame], *fields: Field) -> Draw:
+    """Samples as the Dependence page takes them, from two linked files whose values are uneven."""
+
+    def draw(rng: np.random.Generator) -> pd.DataFrame:
+        pair = generate(Design(600, 900, 400, fields), rng)
+        return sample(link(pair.a, pair.b), int(rng.integers(2**31)))
+
+    return draw
+
+
+UNEVEN = [Field(f"field {size}", 1 / np.arange(1, size + 1), accuracy=0.9) for size in (8, 20, 40, 100)]
+KEY = Field("key", np.ones(800), accuracy=0.9)
 SETTINGS = {
     "Matches, 5 fields, 1,000 pairs": Setting(kelley_test, independent_pairs(1000, TAMPA, CHANCE, 1)),
     "Matches, 3 fields, 200 pairs": Setting(kelley_test, independent_pairs(200, TAMPA[:3], CHANCE[:3], 1)),
@@ -51,6 +68,8 @@ SETTINGS = {
         mixture_test, independent_pairs(2000, TAMPA[:4], CHANCE[:4], 0.3)
     ),
     "Unlabelled, 5 fields, 500 pairs": Setting(mixture_test, independent_pairs(500, TAMPA, CHANCE, 0.3)),
+    "Non-matches of two files": Setting(kelley_test, pairs_of_files(samples.non_matches, *UNEVEN, KEY)),
+    "Unlabelled pairs of two files": Setting(mixture_test, pairs_of_files(samples.unlabelled, *UNEVEN, KEY)),
 }
 
 

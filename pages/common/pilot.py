@@ -55,10 +55,6 @@ class Work:
     fit: Fit | None = None
     up_to_date: bool = False
 
-    def change(self, **changes: Any) -> None:
-        """Change the set-up. The fit is withheld until the page has checked that it still applies."""
-        self.setup, self.up_to_date = replace(self.setup, **changes), False
-
 
 @dataclass(frozen=True, eq=False)
 class Pilot:
@@ -168,6 +164,17 @@ def current_work() -> Work | None:
         setup = work.for_files(files.a, files.b) if work else _first_setup(name, files)
         work = st.session_state[key] = Work(name, files, setup)
     return work
+
+
+def change_setup(**changes: Any) -> None:
+    """Change the set-up. If that could change the links, withhold the fit until the Fit page has checked.
+
+    Callbacks go through this rather than hold a `Work`: Streamlit keeps them for the whole session, which
+    would keep replaced and forgotten files in memory.
+    """
+    if work := current_work():
+        work.setup = replace(work.setup, **changes)
+        work.up_to_date &= changes.keys() <= {"registry_size", "overlap_percent"}
 
 
 def current_pilot() -> Pilot | None:

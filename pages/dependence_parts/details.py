@@ -5,8 +5,7 @@ import streamlit as st
 
 from pages.common import state
 from pages.common.layout import download, say, table
-from pages.common.pilot import kept
-from pages.common.uploads import PRIVATE, upload_file
+from pages.common.uploads import PRIVATE, kept, upload_file
 from pages.dependence_parts.inputs import Check, limit_inputs
 from reclink_core.files.columns import distinct_names
 from reclink_core.linkage.dependence import samples

@@ -10,14 +10,15 @@ from streamlit.delta_generator import DeltaGenerator
 
 from pages.common import state
 from pages.common.fields import bind
-from pages.common.pilot import OWN, Pilot, current_pilot, kept
+from pages.common.pilot import OWN, Pilot, current_pilot
+from pages.common.uploads import kept
 from reclink_core.linkage.dependence import samples
 from reclink_core.linkage.dependence.setting import AMONG, EXAMPLES, Among, Setting
 from reclink_core.linkage.dependence.survey import Finding, examine_fit, setting_of
 from reclink_core.presentation.dependence import MILLION
 
 _FIT, _SOURCE = "fit", "dependence_source"
-_SOURCES = {"realistic": "A realistic example", "kelley": "Kelley's example", _FIT: "The current fit"}
+_SOURCES = {"realistic": "A realistic example", "kelley": "Kelley's example", _FIT: "My fit"}
 _CORRELATION_HELP: dict[Among, str] = {
     "rho": "How strongly fields go wrong together in one person's two records, as when people move.",
     "psi": "How strongly two different people who share one field also share another, as with town and ZIP.",

@@ -4,9 +4,10 @@ import streamlit as st
 
 from pages.common import state
 from pages.common.layout import page_link
-from pages.common.pilot import Pilot
+from pages.common.pilot import Pilot, current_pilot
 from pages.common.uploads import PRIVATE
 from pages.fit_parts.widgets import bound
+from reclink_core.errors import InputError
 from reclink_core.planning.adopt import adopt
 from reclink_core.planning.curve import Choice, Rule
 from reclink_core.planning.plan import Plan
@@ -23,7 +24,7 @@ def registry_inputs(pilot: Pilot) -> None:
         "Real registry's size",
         min_value=1,
         value=None,
-        placeholder=f"{pilot.fit.n_b:,}, as file B",
+        placeholder=f"{pilot.fit.n_b:,}",
         help="Fill this in if file B is only a sample. A pilot flatters: in a larger registry more people "
         "agree by chance, so the plan gets the whole curve recomputed for this size.",
         **bound(pilot.work, "registry_size"),
@@ -34,19 +35,21 @@ def registry_inputs(pilot: Pilot) -> None:
         max_value=100.0,
         value=None,
         format="%g",
-        placeholder=f"{100 * pilot.fit.overlap:.3g}, as here",
-        help="The share of the study's people who are in the real registry.",
+        placeholder=f"{100 * pilot.fit.overlap:.3g}",
+        help="The share of the study's people who are in the real registry. Empty: as estimated here.",
         **bound(pilot.work, "overlap_percent"),
     )
 
 
-def _carried(plan: Plan, pilot: Pilot, rule: Rule | None, choice: Choice) -> Plan:
+def _carried(plan: Plan, rule: Rule | None, choice: Choice) -> Plan:
     """The plan with the pilot's accuracy. For another registry, the rule chooses again on its curve."""
-    threshold = choice.threshold
+    pilot, threshold = current_pilot(), choice.threshold
+    if pilot is None:
+        raise InputError("The fit has changed since that threshold was chosen: fit the files again.")
     if rule and pilot.curve is not pilot.fit.curve:
         threshold = consequences(plan, pilot.curve).choices[rule].threshold
     adopted = adopt(plan, pilot.curve, source="pilot", threshold=threshold, pilot=pilot.summary)
-    st.session_state[_CARRIED] = adopted, pilot.summary, choice
+    st.session_state[_CARRIED] = adopted, pilot.summary, choice.threshold
     return adopted
 
 
@@ -56,16 +59,16 @@ def carry_button(pilot: Pilot, rule: Rule | None, choice: Choice, *, possible: b
         "Use in the plan",
         key="carry",
         type="primary",
-        disabled=not possible,
+        disabled=not (possible and pilot.fit.curve.calibrated),
         on_click=state.replace,
-        args=(lambda plan: _carried(plan, pilot, rule, choice),),
+        args=(lambda plan: _carried(plan, rule, choice),),
     )
 
 
 def show_carried(pilot: Pilot, choice: Choice) -> None:
     """What the real registry changes, and the way on while the plan holds this threshold."""
     plan = state.plan()
-    if st.session_state.get(_CARRIED) == (plan, pilot.summary, choice):
+    if st.session_state.get(_CARRIED) == (plan, pilot.summary, choice.threshold):
         page_link("sample_size", "The plan now uses it. See the sample size")
     if pilot.curve is not pilot.fit.curve:
         here, there = (consequences(plan, curve).efficiency.max() for curve in (pilot.fit.curve, pilot.curve))

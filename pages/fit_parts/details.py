@@ -20,9 +20,8 @@ def show_thresholds(pilot: Pilot, chosen: Chosen) -> None:
             field("design.n")
         table(rules_table(state.plan(), chosen.found))
         st.caption(GLOSSARY)
-        chart(
-            view.curve_chart(chosen.found.curve, chosen.choice), "Accuracy against the threshold", height=320
-        )
+        figure = view.curve_chart(chosen.found.curve, chosen.choice, state.plan().accuracy_names)
+        chart(figure, "Accuracy against the threshold", height=320)
     curve = chosen.found.curve if chosen.found else pilot.fit.curve
     with st.container(horizontal=True):
         download("Download the curve", lambda: curve.table, "threshold-curve.csv")

@@ -20,8 +20,7 @@ from reclink_core.linkage.fit import Fit
 from reclink_core.planning.curve import Choice, Rule
 from reclink_core.planning.thresholds import Consequences, consequences
 from reclink_core.presentation import fit as view
-from reclink_core.presentation.threshold import threshold_answer, threshold_chart
-from reclink_core.presentation.words import RULE_MEANINGS
+from reclink_core.presentation.threshold import rule_name, threshold_answer, threshold_chart
 
 _BY_HAND = "own"
 _WITHOUT_POWER: tuple[Rule, ...] = ("p50", "npp", "p99", "all")
@@ -62,12 +61,14 @@ def show_headline(pilot: Pilot) -> Chosen | None:
         answer(threshold_answer(plan, found, choice) if found else view.links_answer(fit, choice))
     with right:
         if found:
-            chart(threshold_chart(found, "power", choice), "Power against the threshold", height=330)
+            chart(threshold_chart(found, "power", choice), "Power against the threshold", height=350)
         else:
             st.info(as_typed(obstacle))
-            chart(view.curve_chart(fit.curve, choice), "Accuracy against the threshold", height=260)
+            figure = view.curve_chart(fit.curve, choice, ["share", "precision"])
+            chart(figure, "Accuracy against the threshold", height=260)
+    with left:
         corrected = "corrected with your labels" if fit is not pilot.as_fitted else "the model's own estimate"
-        st.caption(f"Accuracy is {corrected}. The “Truth and review” tab measures it.")
+        st.caption(f"Accuracy is {corrected}.")
     _warnings(fit)
     return chosen
 
@@ -109,7 +110,7 @@ def _threshold_inputs(pilot: Pilot, found: Consequences | None) -> Chosen:
     def store(entered: object) -> None:
         st.session_state[key] = shown if entered == _BY_HAND else entered
 
-    names = {one: f"{one.upper()}: {RULE_MEANINGS[one].lower()}" for one in choices} | {_BY_HAND: "By hand"}
+    names = {one: rule_name(one) for one in choices} | {_BY_HAND: "By hand"}
     st.selectbox(
         "Threshold", names, format_func=names.__getitem__, **bind("fit_rule", rule or _BY_HAND, store)
     )

@@ -1,9 +1,8 @@
 """The tab that measures the fit against known matches, and corrects it with labels."""
 
-from dataclasses import replace
-
 import streamlit as st
 
+from pages.common import state
 from pages.common.layout import chart, say
 from pages.common.pilot import Pilot
 from pages.common.scores import recalibration_panel
@@ -17,14 +16,15 @@ def show_labels(pilot: Pilot, chosen: Chosen) -> None:
     if truth := pilot.truth:
         # Corrected probabilities keep their thresholds on the original scale.
         curve = truth.fit.curve.for_outcome if chosen.choice.score_name == "any_match" else truth.fit.curve
-        choice = replace(curve.at(chosen.choice.threshold), threshold=chosen.choice.threshold)
-        say(view.truth_answer(truth, choice))
+        choice = curve.at(chosen.choice.threshold)
+        names = state.plan().accuracy_names if chosen.found else ("share", "precision")
+        say(view.truth_answer(truth, choice, error_rates="fpf" in names))
         left, right = st.columns([1, 1.3], gap="medium")
         with left:
             chart(view.calibration_chart(truth), "Calibration", height=340)
         with right:
             measured = truth.curve(curve.score_name)
-            chart(curve_chart(curve, choice, measured), "Measured and estimated accuracy", height=340)
+            chart(curve_chart(curve, choice, names, measured), "Measured and estimated accuracy", height=340)
     say(
         "A truth file measures the accuracy. It, or a reviewed sample, also corrects the probabilities above."
     )

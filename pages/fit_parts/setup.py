@@ -1,22 +1,24 @@
 """Choosing the files, confirming the fields, and fitting."""
 
+from contextlib import suppress
 from dataclasses import replace
 from typing import Any
 
 import pandas as pd
 import streamlit as st
+from streamlit.delta_generator import DeltaGenerator
 
 from pages.common.fields import bind
 from pages.common.layout import as_typed, guard
-from pages.common.pilot import OWN, SOURCE_KEY, SOURCES, Work, current_work, kept, source
-from pages.common.uploads import PRIVATE, upload_file
+from pages.common.pilot import OWN, SOURCE_KEY, SOURCES, Work, change_setup, current_work, source
+from pages.common.uploads import PRIVATE, kept, upload_file
 from pages.fit_parts import widgets
 from reclink_core.errors import InputError
 from reclink_core.linkage.columns import KINDS
 from reclink_core.linkage.fields import Suggestion, suggest_fields
 from reclink_core.linkage.link import link
 from reclink_core.linkage.setup import Pairing
-from reclink_core.presentation.fit import MODEL_NAMES, set_aside_in_b
+from reclink_core.presentation.fit import MODEL_NAMES, set_aside_notes
 
 
 def show_setup() -> None:
@@ -36,12 +38,11 @@ def show_setup() -> None:
             _uploaders()
         else:
             st.caption("These people are synthetic. Changing a setting fits them again at once.")
-        if work:
-            _settings(work)
-    if work is None:
+        action = _settings(work) if work else None
+    if work is None or action is None:
         st.info("Add both files to go on. They stay on the computer that runs this dashboard.")
     elif not work.up_to_date:
-        with guard():
+        with action if own else st.container(), guard():
             if isinstance(options, InputError):
                 raise options
             if options and (not own or _fit_button(work)):
@@ -70,12 +71,9 @@ def _check(work: Work) -> dict[str, Any] | InputError:
 
 
 def _fit_button(work: Work) -> bool:
-    with st.container(horizontal=True, vertical_alignment="center"):
-        pressed = st.button("Confirm the fields and fit", type="primary", key="fit")
-        if work.fit:
-            st.caption(
-                "The settings have changed, so the earlier result is hidden. Undo the change to see it."
-            )
+    pressed = st.button("Confirm the fields and fit", type="primary", key="fit")
+    if work.fit:
+        st.caption("The settings have changed, so the earlier result is hidden. Undo the change to see it.")
     return pressed
 
 
@@ -102,9 +100,9 @@ def _uploaders() -> None:
         upload_file("File B: the registry", "b")
 
 
-def _settings(work: Work) -> None:
-    a, b = work.files.a.columns, work.files.b.columns
-    left, right = st.columns([1.5, 1], gap="medium")
+def _settings(work: Work) -> DeltaGenerator:
+    """Draw the set-up, and return the place for the button that fits it."""
+    left, right = st.columns([1.3, 1], gap="medium")
     with right:
         widgets.choice(work, "model", "Model", MODEL_NAMES)
         if work.setup.model == "multilevel":
@@ -112,17 +110,16 @@ def _settings(work: Work) -> None:
         _for_each_file(work, "id", "ID", "Row number")
         widgets.study_columns(work, "setup")
         with st.popover("More options"):
-            _rare_options(work, list(a))
-    with left:
-        try:
-            suggestion = _suggestion(work)
-        except InputError:  # Said once, where the button would be.
-            return
+            _rare_options(work, list(work.files.a.columns))
+    with left, suppress(InputError):  # Said once, where the button would be.
+        suggestion = _suggestion(work)
         pairings = work.setup.pairings(work.files.a, suggestion)
-        _pairing_table(work, pairings, list(b))
-        st.caption(as_typed(set_aside_in_b(suggestion, pairings)))
+        _pairing_table(work, pairings, list(work.files.b.columns))
+        for note in set_aside_notes(suggestion, pairings, work.setup.jobs):
+            st.caption(as_typed(note))
         for note in suggestion.notes:
             st.warning(as_typed(note))
+    return right.container()
 
 
 def _for_each_file(work: Work, name: str, label: str, none: str) -> None:
@@ -156,28 +153,29 @@ def _rare_options(work: Work, columns_a: list[str]) -> None:
 def _pairing_table(work: Work, pairings: list[Pairing], columns_b: list[str]) -> None:
     """Each edit moves into the set-up at once, and the table starts afresh from there."""
     key = f"{PRIVATE}{work.source}_pairing_{hash(tuple(pairings))}"
+    earlier = work.setup.edits
 
     def store() -> None:
-        edits = {one.column_a: one for one in work.setup.edits}
+        edits = {one.column_a: one for one in earlier}
         for row, cells in st.session_state[key]["edited_rows"].items():
             implied = {"compare": bool(cells["column_b"])} if "column_b" in cells else {}
-            edited = replace(pairings[int(row)], **(implied | cells | {"note": ""}))
+            edited = replace(pairings[int(row)], **(implied | cells))
             edits[edited.column_a] = edited
-        work.change(edits=tuple(edits.values()))
+        change_setup(edits=tuple(edits.values()))
 
     st.data_editor(
-        pd.DataFrame(map(vars, pairings)).astype({"column_b": object, "kind": object}),
+        pd.DataFrame(map(vars, pairings), columns=["compare", "column_a", "column_b", "kind"]).astype(
+            {"column_b": object, "kind": object}
+        ),
         key=key,
         on_change=store,
         hide_index=True,
         placeholder="",
-        disabled=["column_a", "note"],
-        column_order=["compare", "column_a", "column_b", "kind", "note"],
+        disabled=["column_a"],
         column_config={
             "compare": st.column_config.CheckboxColumn("Use"),
             "column_a": "File A",
             "column_b": st.column_config.SelectboxColumn("File B", options=columns_b),
             "kind": st.column_config.SelectboxColumn("Kind", options=KINDS, help="How values are compared."),
-            "note": "Note",
         },
     )

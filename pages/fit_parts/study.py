@@ -1,6 +1,7 @@
 """The analysis that the user has set up, which both the threshold rules and the Analysis tab use."""
 
-from pages.common.pilot import Pilot, kept
+from pages.common.pilot import Pilot
+from pages.common.uploads import kept
 from reclink_core.linkage.analysis import LinkedStudy, prepare
 
 

@@ -6,7 +6,7 @@ from typing import Any
 import streamlit as st
 
 from pages.common.fields import bind
-from pages.common.pilot import Work
+from pages.common.pilot import Work, change_setup
 from pages.common.uploads import PRIVATE
 
 
@@ -14,7 +14,7 @@ def bound(work: Work, name: str, place: str = "setup") -> dict[str, Any]:
     """Keywords that tie a widget to one choice. Give a `place` to show one choice twice on the page."""
 
     def store(entered: Any) -> None:
-        work.change(**{name: tuple(entered) if isinstance(entered, list) else entered})
+        change_setup(**{name: tuple(entered) if isinstance(entered, list) else entered})
 
     value = getattr(work.setup, name)
     shown = list(value) if isinstance(value, tuple) else value

@@ -22,13 +22,12 @@ _IN_B = ("id_b", "person_b", "cluster_b", "outcome")
 
 @dataclass(frozen=True)
 class Pairing:
-    """What is done with one column of file A. `note` says why it was not suggested as a field."""
+    """What is done with one column of file A."""
 
     column_a: str
     compare: bool
     column_b: str | None
     kind: Kind | None
-    note: str = ""
 
 
 @dataclass(frozen=True)
@@ -72,7 +71,7 @@ class Setup:
         )
 
     @property
-    def _reserved(self) -> dict[str, str]:
+    def jobs(self) -> dict[str, str]:
         """The columns that have a job other than being compared, with that job."""
         if self.model == "multilevel":
             jobs = dict.fromkeys([self.cluster_a, self.cluster_b], "the hospital")
@@ -84,7 +83,7 @@ class Setup:
     @property
     def suggestion_options(self) -> dict[str, Any]:
         """The keywords for `suggest_fields`."""
-        return {"exclude": tuple(self._reserved), **self._reading}
+        return {"exclude": tuple(self.jobs), **self._reading}
 
     @property
     def _reading(self) -> dict[str, Any]:
@@ -95,21 +94,16 @@ class Setup:
         }
 
     def pairings(self, a: pd.DataFrame, suggestion: Suggestion) -> list[Pairing]:
-        """A row for each column of file A: the suggestion, or the user's edit of it."""
+        """A row for each column of file A without another job: the suggestion, or the user's edit of it."""
         rows = {
             one.column_a: Pairing(one.column_a, True, one.column_b, one.kind) for one in suggestion.fields
         }
-        for one in suggestion.set_aside:
-            if one.file == "A":
-                rows[one.column] = Pairing(one.column, False, None, None, f"Set aside: {one.reason}")
-        rows |= {one.column_a: one for one in self.edits}
-        jobs = self._reserved | {self.id_a: "the ID"}
-        for column, row in rows.items():
-            if column in jobs:
-                rows[column] = Pairing(column, False, None, None, f"Set aside: it is {jobs[column]}")
-            elif row.column_b and row.column_b in (*self._reserved, self.id_b):
-                rows[column] = Pairing(column, False, None, None, "Set aside: its partner has another job")
-        return [rows[column] for column in a.columns if column in rows]
+        rows |= {one.column_a: one for one in self.edits if one.column_b not in (*self.jobs, self.id_b or "")}
+        return [
+            rows.get(column, Pairing(column, False, None, None))
+            for column in a.columns
+            if column not in (*self.jobs, self.id_a)
+        ]
 
     def link_options(self, pairings: list[Pairing]) -> dict[str, Any]:
         """The keywords for `link`. Equal options give the same fit, whatever else has changed."""

@@ -43,22 +43,22 @@ def _per_person(setting: Setting, rates: ErrorRates) -> list[PersonRates]:
     return [per_person(one, setting.candidates, setting.overlap) for one in both]
 
 
+def _rather(true: str, assumed: str) -> str:
+    return "" if assumed in (true, MISSING) else f" rather than {assumed}"
+
+
 def dependence_answer(plan: Plan, setting: Setting, rates: ErrorRates) -> str:
     """What the correlations do to the rates per pair, and so to the plan's sample size."""
-    assumed, true = (_needed(plan, person) for person in _per_person(setting, rates))
-    needs = f"the plan needs {people(true)} people" if np.isfinite(true) else "no sample size suits the plan"
-    each = f"with {people(setting.candidates)} candidates a person, {needs}"
-    if not (rates.matched.correlation.any() or rates.unmatched.correlation.any()):
-        return (
-            f"With independent fields, {percent(rates.false_non_match)} of matching pairs are rejected and "
-            f"{_chance(rates.false_match)} of the other pairs linked; {each}."
-        )
+    assumed, true = (people(_needed(plan, person)) for person in _per_person(setting, rates))
     missed = percent(rates.false_non_match), percent(rates.nominal_false_non_match)
     false = _chance(rates.false_match), _chance(rates.nominal_false_match)
-    otherwise = f" rather than {people(assumed)}" if np.isfinite(assumed) else ""
+    correlated = rates.matched.correlation.any() or rates.unmatched.correlation.any()
+    needs = f"the plan needs {true} people{_rather(true, assumed)}"
     return (
-        f"With these correlations, {missed[0]} of matching pairs are rejected rather than {missed[1]}, and "
-        f"{false[0]} of the other pairs linked rather than {false[1]}; {each}{otherwise}."
+        f"With {'these correlations' if correlated else 'no correlation'}, {missed[0]} of matching pairs are "
+        f"rejected{_rather(*missed)}, and {false[0]} of the other pairs linked{_rather(*false)}; with "
+        f"{people(setting.candidates)} candidates a person, "
+        f"{'no sample size suits the plan' if true == MISSING else needs}."
     )
 
 

@@ -1,6 +1,7 @@
 """A fit as sentences, charts and tables."""
 
 from collections import defaultdict
+from collections.abc import Mapping, Sequence
 
 import numpy as np
 import pandas as pd
@@ -25,6 +26,7 @@ from reclink_core.presentation.figures import (
     label,
     line,
 )
+from reclink_core.presentation.threshold import MEASURES
 from reclink_core.presentation.words import SCORE_NAMES, listed, number, people, percent, probability
 
 MODEL_NAMES: dict[Model, str] = {
@@ -48,13 +50,9 @@ NO_FPF = (
     "Almost everyone in file A has a match, so these files cannot tell the FPF that a study needs when a "
     "link is the outcome. If a link brings the outcome in your study, choose that meaning."
 )
-_CURVE_POINTS = 300
-_CURVE_LINES = {
-    "precision": ("Precision", BLUE),
-    "share": ("Share linked", ORANGE),
-    "sensitivity": ("Sensitivity", GREEN),
-    "fpf": ("FPF", PINK),
-}
+_CURVE_POINTS, _MOST_NAMED = 300, 12
+_TITLES = MEASURES | {"share": "Share linked"}
+_COLOURS = {"precision": BLUE, "share": ORANGE, "sensitivity": GREEN, "fpf": PINK}
 
 
 def links_answer(fit: Fit, choice: Choice) -> str:
@@ -70,8 +68,8 @@ def links_answer(fit: Fit, choice: Choice) -> str:
 
 def fit_summary(fit: Fit) -> str:
     """What was compared, and how the fitting ended."""
-    joins = listed([" + ".join(fields) for fields in fit.blocking])
-    compared = f"pairs that agree on {joins.replace(' and ', ' or ')}" if joins else "pairs"
+    joins = "; or on ".join(map(listed, fit.blocking))
+    compared = f"pairs (those that agree on {joins})" if joins else "pairs"
     ended = "converged after" if fit.converged else "had not converged at the limit of"
     return (
         f"The model compared {people(fit.n_pairs)} {compared}, and {ended} {len(fit.history)} iterations. "
@@ -80,14 +78,23 @@ def fit_summary(fit: Fit) -> str:
     )
 
 
-def set_aside_in_b(suggestion: Suggestion, pairings: list[Pairing]) -> str:
-    """The columns of file B that are not compared, grouped by the reason."""
-    paired, by_reason = {one.column_b for one in pairings if one.compare}, defaultdict(list)
+def set_aside_notes(suggestion: Suggestion, pairings: list[Pairing], jobs: Mapping[str, str]) -> list[str]:
+    """For each file, the columns that are not compared and why. `jobs` names the user's own reasons."""
+    used = {("A", one.column_a) for one in pairings if one.compare}
+    used |= {("B", str(one.column_b)) for one in pairings if one.compare}
+    by_file: dict[str, dict[str, list[str]]] = defaultdict(lambda: defaultdict(list))
     for one in suggestion.set_aside:
-        if one.file == "B" and one.column not in paired:
-            by_reason[one.reason].append(one.column)
-    parts = [f"{listed(columns)} ({reason})" for reason, columns in by_reason.items()]
-    return f"Set aside in file B: {'; '.join(parts)}." if parts else ""
+        if (one.file, one.column) not in used:
+            reason = f"it is {jobs[one.column]}" if one.column in jobs else one.reason
+            by_file[one.file][reason].append(one.column)
+    return [
+        f"Set aside in file {file}: {'; '.join(f'{_some(names)} ({why})' for why, names in reasons.items())}."
+        for file, reasons in by_file.items()
+    ]
+
+
+def _some(names: list[str]) -> str:
+    return listed(names if len(names) <= _MOST_NAMED else [*names[:_MOST_NAMED], "others"])
 
 
 def carried_answer(here: float, there: float, registry_size: int) -> str:
@@ -98,25 +105,24 @@ def carried_answer(here: float, there: float, registry_size: int) -> str:
     )
 
 
-def _curve_lines(curve: ThresholdCurve, names: tuple[str, ...], suffix: str, dash: str) -> list[Trace]:
+def _curve_lines(curve: ThresholdCurve, names: Sequence[str], suffix: str, dash: str) -> list[Trace]:
     rows = curve.rows
-    wanted = np.searchsorted(-rows.threshold, -np.linspace(1, 0, _CURVE_POINTS), side="right") - 1
-    shown = np.unique(np.maximum(wanted, 0))
+    thresholds = np.linspace(min(rows.threshold[0], 1), 0, _CURVE_POINTS)
+    shown = np.searchsorted(-rows.threshold, -thresholds, side="right") - 1
     return [
-        line(rows.threshold[shown], values[shown], title + suffix, colour, dash, shape="hv")
-        for name, (title, colour) in _CURVE_LINES.items()
-        if name in names and np.isfinite(values := getattr(rows, name)).any()
+        line(thresholds, values[shown], _TITLES[name] + suffix, _COLOURS[name], dash, shape="hv")
+        for name in names
+        if np.isfinite(values := getattr(rows, name)).any()
     ]
 
 
-def curve_chart(curve: ThresholdCurve, choice: Choice, measured: ThresholdCurve | None = None) -> go.Figure:
-    """Accuracy against the threshold: the model's estimate, and what a truth file `measured`."""
-    names = ("sensitivity", "fpf") if curve.score_name == "any_match" else ("precision", "share")
+def curve_chart(
+    curve: ThresholdCurve, choice: Choice, names: Sequence[str], measured: ThresholdCurve | None = None
+) -> go.Figure:
+    """The columns `names` against the threshold: the model's estimate, and what a truth file `measured`."""
     traces = _curve_lines(curve, names, ", estimated", "solid")
     if measured:
-        traces += _curve_lines(
-            measured, tuple(name for name in names if name != "share"), ", measured", "dot"
-        )
+        traces += _curve_lines(measured, [name for name in names if name != "share"], ", measured", "dot")
     return figure(
         traces,
         axis(f"Threshold on the {SCORE_NAMES[curve.score_name]}", range=[0, 1.01]),

@@ -42,12 +42,12 @@ _EFFECTS: dict[Family, str] = {
 _IMBALANCE = 0.1  # The usual mark for a standardised difference that matters.
 
 
-def truth_answer(truth: Truth, choice: Choice) -> str:
-    """The measured accuracy at a threshold, beside the estimate."""
+def truth_answer(truth: Truth, choice: Choice, *, error_rates: bool) -> str:
+    """The measured accuracy at a threshold, beside the estimate, with sensitivity and FPF if asked."""
     if not choice.n_linked:
         return "No record reaches that threshold, so there is nothing to measure."
     measured = truth.curve(choice.score_name).at(choice.threshold)
-    names = {"sensitivity": "sensitivity", "fpf": "FPF"} if choice.score_name == "any_match" else {}
+    names = {"sensitivity": "sensitivity", "fpf": "FPF"} if error_rates else {}
     figures = [
         f"{words} is {percent(getattr(measured, name), 3)} (estimated {percent(getattr(choice, name), 3)})"
         for name, words in (names | {"precision": "precision"}).items()

@@ -1,7 +1,7 @@
 """Samples of record pairs, in the form that the tests of independence take.
 
-Here a field agrees when its cleaned values are equal. No two pairs of a drawn sample share a record,
-since pairs that do are not independent and would make the tests reject too often.
+Here a field agrees when its cleaned values are equal. Pairs that share a record are not independent,
+and can make the tests reject too often, so drawn pairs share none, or too few to matter.
 """
 
 import numpy as np
@@ -13,8 +13,9 @@ from reclink_core.files.scores import id_columns
 from reclink_core.hints import Array
 from reclink_core.linkage.dependence.independence import MOST_TESTED_FIELDS
 from reclink_core.linkage.fit import Fit
-from reclink_core.linkage.records import EncodedField
+from reclink_core.linkage.records import EncodedField, Records
 
+_MOST_PAIRS, _INFLATION = 200_000, 0.05
 _LEAST_COMPLETE = 0.5  # A field that most pairs lack would leave few complete pairs to test.
 
 
@@ -41,12 +42,32 @@ def known_matches(fit: Fit, truth: pd.DataFrame, ids_a: pd.Series, ids_b: pd.Ser
 def non_matches(fit: Fit, seed: int = 0) -> pd.DataFrame:
     """The agreement of random pairs, without the odd one that the fit takes to be a match."""
     records = fit.records
-    rows_a, rows_b = _disjoint_pairs(np.zeros(fit.n_a, int), np.zeros(fit.n_b, int), seed)
+    n_pairs, rng = _harmless_pairs(records), np.random.default_rng(seed)
+    if n_pairs > min(fit.n_a, fit.n_b):
+        rows_a, rows_b = np.divmod(rng.choice(fit.n_a * fit.n_b, n_pairs, replace=False), fit.n_b)
+    else:
+        rows_a, rows_b = _disjoint_pairs(np.zeros(fit.n_a, int), np.zeros(fit.n_b, int), seed)
     likely = fit.links["probability"].to_numpy() > 0.5
     partner = np.full(fit.n_a, -1)
     partner[fit.row_a[likely]] = fit.row_b[likely]
     kept = partner[records.position_a[rows_a]] != records.position_b[rows_b]
     return _agreement(list(records.fields), rows_a[kept], rows_b[kept])
+
+
+def _harmless_pairs(records: Records) -> int:
+    """How many random pairs can be drawn before shared records matter. Rare agreements need many.
+
+    Two pairs with a record in common agree on a field together as far as its values are uneven. Each
+    such neighbour inflates a correlation's variance by the product of that for the two fields.
+    """
+    together = [0.0, 0.0]
+    for one in records.fields:
+        a, b = (np.bincount(codes[codes >= 0], minlength=one.n_values) for codes in (one.a, one.b))
+        a, b = a / max(a.sum(), 1), b / max(b.sum(), 1)
+        u = a @ b
+        together.append((max(a @ b**2, b @ a**2) - u**2) / max(u * (1 - u), 1e-12))
+    per_pair = np.prod(sorted(together)[-2:]) * (1 / records.n_a + 1 / records.n_b)
+    return int(min(_INFLATION / max(per_pair, 1e-300), _MOST_PAIRS, records.n_a * records.n_b))
 
 
 def unlabelled(fit: Fit, seed: int = 0) -> pd.DataFrame:
