@@ -9,7 +9,8 @@ import pandas as pd
 import plotly.graph_objects as go
 
 from reclink_core.presentation.figures import BLUE, GREEN, GREY, ORANGE, Trace, axis, bars, figure, points
-from reclink_core.presentation.words import MISSING, RULE_MEANINGS, listed, people, percent
+from reclink_core.presentation.threshold import rule_name
+from reclink_core.presentation.words import MISSING, listed, people, percent
 
 ERROR_NOTE = (
     "± is one Monte Carlo standard error, and whiskers reach two. Four times the replicates halves it."
@@ -70,9 +71,8 @@ def thresholds_table(table: pd.DataFrame) -> pd.DataFrame:
         "Power": ("power", ".0%"),
         "Sign error": ("sign_error", ".1%"),
     }
-    meanings = {rule.upper(): meaning for rule, meaning in RULE_MEANINGS.items()}
     return pd.DataFrame(
-        {"Rule": row["rule"], "Chooses": meanings[row["rule"]]}
+        {"Rule": rule_name(row["rule"].lower())}
         | {title: with_error(row, *column) for title, column in columns.items()}
         for row in table.to_dict("records")
     )

@@ -10,7 +10,7 @@ from scipy.special import ndtri
 
 from reclink_core.errors import require
 from reclink_core.hints import Array
-from reclink_core.linkage.candidates import Blocks
+from reclink_core.linkage.blocks import Blocks
 from reclink_core.linkage.fellegi_sunter import fit_patterns
 from reclink_core.linkage.multilevel.counts import Clustered, all_patterns, as_levels, pattern_of
 from reclink_core.planning.curve import ThresholdCurve
@@ -21,7 +21,7 @@ from reclink_core.simulation.runner import MOST_RECORDS, Run, estimate, replicat
 RULES = ("NPP", "P50", "PPV", "MEV", "P99", "ALL")
 MEASURES = ("threshold", "n_linked", "precision", "attenuation", "variance", "mse", "power", "sign_error")
 MOST_PAIRS = 20_000_000
-_BLOCKED_ON, _COMPARED = ("hospital", "birth_year"), ("sex", "birth_day", "zip")
+_COMPARED = ("sex", "birth_day", "zip")
 _CELLS = np.array([[1, 0, 0], [1, 0, 1], [1, 1, 0], [1, 1, 1]])  # Intercept, treatment, covariate.
 _CRITICAL = ndtri(0.975)
 
@@ -95,9 +95,7 @@ def _link(records: Records, rng: np.random.Generator) -> _Links:
     a, b = (
         Clustered(file["hospital"], [file[name] for name in _COMPARED]) for file in (records.a, records.b)
     )
-    blocks = Blocks.whole(len(a.hospital), len(b.hospital))
-    for name in _BLOCKED_ON:
-        blocks = blocks.split(records.a[name], records.b[name])
+    blocks = Blocks.by(a.hospital, b.hospital).split(records.a["birth_year"], records.b["birth_year"])
     row_a, row_b = np.divmod(blocks.pairs(), 2**32)
     if not len(row_a):
         return _Links(row_a, row_b, np.empty(0))
