@@ -7,12 +7,13 @@ import streamlit as st
 
 from pages.common import state
 from pages.common.fields import bind, fields
-from pages.common.layout import table
+from pages.common.layout import guard, table
 from pages.common.uploads import PRIVATE, upload_file
 from reclink_core.identifiers import editing
 from reclink_core.identifiers.appraisal import Appraiser
 from reclink_core.identifiers.catalogue import Catalogue, label
 from reclink_core.identifiers.comparison import alternatives
+from reclink_core.identifiers.pilot import frequency_bins, value_counts
 from reclink_core.planning import derived
 from reclink_core.planning.identifier_inputs import CATALOGUE, MOST_COMPARISONS, MOST_OWN, TIER_NAMES
 from reclink_core.planning.plan import Plan
@@ -76,15 +77,10 @@ def _from_pilot(key: str) -> None:
     if upload is None:
         return
     column = st.selectbox("Column", upload.content.columns, key=f"{PRIVATE}frequency_column")
-
-    def with_frequencies(plan: Plan) -> Plan:
-        from reclink_core.identifiers.pilot import frequency_bins, value_counts
-
-        return editing.change(
-            plan, key, pilot=frequency_bins(value_counts(upload.content[column])), one_in=None
-        )
-
-    st.button("Use this column's frequencies", on_click=state.replace, args=(with_frequencies,))
+    if st.button("Use this column's frequencies"):
+        with guard():  # A refusal belongs beside the button, far below the top of the page.
+            _change(key, pilot=frequency_bins(value_counts(upload.content[column])), one_in=None)
+            st.rerun()
     st.caption("The plan keeps only a few rounded bins of 11 people or more, and no value.")
 
 
