@@ -8,6 +8,12 @@ FEWEST_FIELDS = 3
 _MANY_MISSED = 0.05
 
 
+def is_identified(estimate: Estimate, records: Records) -> bool:
+    """With too few fields, only values that single people out can show how many have a match."""
+    enough = len(records.fields) >= FEWEST_FIELDS
+    return enough or bool(estimate.probability.sum() >= 0.6 * estimate.any_match.sum())
+
+
 def cautions(estimate: Estimate, records: Records) -> list[str]:
     """What makes the estimate less sure, the gravest first."""
     warnings = []

@@ -12,8 +12,8 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from reclink_core.files.columns import column_key
-from reclink_core.files.dates import looks_like_dates, parse_dates
-from reclink_core.files.values import as_text, clean_values, sample
+from reclink_core.files.dates import DatePair, looks_like_dates, parse_dates
+from reclink_core.files.values import as_text, clean_text, clean_values, sample
 from reclink_core.hints import Array
 from reclink_core.linkage.levels import MISSING
 
@@ -82,6 +82,12 @@ class Coded:
         size = len(self.values) + 1
         return np.bincount(self.a + 1, minlength=size)[1:], np.bincount(self.b + 1, minlength=size)[1:]
 
+    @property
+    def shares_found(self) -> tuple[float, float]:
+        """The share of file A's values that file B also holds somewhere, and the other way round."""
+        in_a, in_b = self.counts
+        return in_a[in_b > 0].sum() / max(in_a.sum(), 1), in_b[in_a > 0].sum() / max(in_b.sum(), 1)
+
     def share_like(self, pattern: str) -> float:
         """Roughly what share of the distinct values match a regular expression."""
         values = sample(self.values)
@@ -109,29 +115,65 @@ def sorted_codes(cleaned: pa.Array) -> tuple[pa.Array, Array]:
 
 
 def encode(a: pd.Series, b: pd.Series, reading: Reading, as_date: bool | None = None) -> Coded:
-    """Clean two columns alike, and code them. By default the values say whether they are dates."""
+    """Clean two columns alike, and code them. By default the values say whether they are dates.
+
+    Where one file holds only the start of each value (an initial, a year), so much of both is compared.
+    """
     (raw_a, rows_a), (raw_b, rows_b) = _distinct(a), _distinct(b)
     if as_date is None:
         as_date = looks_like_dates(raw_a, a.name) or looks_like_dates(raw_b, b.name)
-    notes: list[str] = []
+
+    def coded(values: pa.Array, codes: Array, notes: list[str]) -> Coded:
+        return Coded(values, codes[: len(raw_a)][rows_a], codes[len(raw_a) :][rows_b], as_date, tuple(notes))
+
     if as_date:
         dates = parse_dates(
             raw_a, raw_b, name=a.name, day_first=reading.day_first, missing=reading.missing_codes
         )
-        numbers = np.concatenate([dates.a.number, dates.b.number])
-        distinct = np.unique(numbers[numbers > 0])
-        values = pa.array(distinct).cast(pa.string())
-        codes = np.where(numbers > 0, np.searchsorted(distinct, numbers), MISSING).astype(np.int32)
-        notes = [*dates.notes]
+        numbers, notes = _to_shared_precision(dates, a.name)
         n_a, n_b = int(dates.a.impossible[rows_a].sum()), int(dates.b.impossible[rows_b].sum())
         if n_a + n_b:
             notes.append(
                 f'"{a.name}" has impossible dates: {n_a:,} in file A and {n_b:,} in file B. '
                 "Any digits in them were still compared, as they may be typing slips."
             )
-    else:
-        values, codes = sorted_codes(clean_values(pa.concat_arrays([raw_a, raw_b]), reading.missing_codes))
-    return Coded(values, codes[: len(raw_a)][rows_a], codes[len(raw_a) :][rows_b], as_date, tuple(notes))
+        distinct = np.unique(numbers[numbers > 0])
+        codes = np.where(numbers > 0, np.searchsorted(distinct, numbers), MISSING).astype(np.int32)
+        return coded(pa.array(distinct).cast(pa.string()), codes, [*dates.notes, *notes])
+
+    raw = pa.concat_arrays([raw_a, raw_b])
+    whole = coded(*sorted_codes(clean_values(raw, reading.missing_codes)), [])
+    if max(whole.shares_found) < 0.3 and (length := _shared_length(raw_a, raw_b)):
+        starts = pc.utf8_slice_codeunits(clean_text(raw, reading.missing_codes), 0, length)
+        note = (
+            f'The two files write "{a.name}" differently: one has only the start of each value, '
+            f"so only the first {'character was' if length == 1 else f'{length} characters were'} compared."
+        )
+        shortened = coded(*sorted_codes(clean_values(starts)), [note])
+        if min(shortened.shares_found) > 0.5:
+            return shortened
+    return whole
+
+
+def _to_shared_precision(dates: DatePair, name: str) -> tuple[Array, list[str]]:
+    """Both files' dates as yyyymmdd, without any part that one file never gives."""
+    numbers = np.concatenate([dates.a.number, dates.b.number])
+    for unit, parts in ((10_000, "year"), (100, "year and month")):
+        for side, own in (("A", dates.a.number), ("B", dates.b.number)):
+            if np.count_nonzero(own % unit) < 0.1 * np.count_nonzero(own):
+                note = f'File {side} gives only the {parts} of "{name}", so only that was compared.'
+                return numbers - numbers % unit, [note]
+    return numbers, []
+
+
+def _shared_length(a: pa.Array, b: pa.Array) -> int:
+    """The length of nearly all one file's values, if the other's are longer; otherwise 0."""
+    lengths = [pc.utf8_length(sample(clean_text(sample(values)))).to_numpy() for values in (a, b)]
+    if not all(map(len, lengths)):
+        return 0
+    short, long = sorted(lengths, key=np.mean)
+    length = int(np.median(short))
+    return length if np.mean(short == length) > 0.9 and np.mean(long > length) > 0.9 else 0
 
 
 def as_numbers(values: pa.Array) -> Array:

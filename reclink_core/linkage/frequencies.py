@@ -26,7 +26,7 @@ def value_frequencies(in_a: Array, in_b: Array) -> Array:
     file holds any SSN twice, and much more for a surname.
     """
     once, twice = (np.count_nonzero(in_a == n) + np.count_nonzero(in_b == n) for n in (1, 2))
-    unseen = np.clip(4 * (twice + 1) / (once + 1), 0.02, 1)
+    unseen = np.clip(4 * (twice + 1) / (once + 1), 0.002, 1)
     counts = in_a + in_b
     return (np.maximum(counts - 2, 0) + unseen) / counts.sum()
 

@@ -21,6 +21,7 @@ MISSING = -1
 """The code of a missing value, and the level of a comparison that involves one."""
 
 EQUAL = 0
+_LONGEST = 120
 
 
 @dataclass(frozen=True, eq=False)
@@ -36,11 +37,15 @@ class Categories:
     n_slips
         How many of the levels after "equal" are slips of the pen. Like equality, a slip counts for
         more when the value is rare.
+    has_ends
+        Whether a slip at one end of a value leaves the other end to find it by.
     """
 
     values: pa.Array
     levels: ClassVar[tuple[str, ...]] = ("equal", "different")
     n_slips: ClassVar[int] = 0
+    has_ends: ClassVar[bool] = False
+    _end_length: ClassVar[int] = 3
 
     def compare(self, x: Array, y: Array) -> Array:
         """The level of each pair of codes."""
@@ -51,6 +56,14 @@ class Categories:
             x, y, size = x[unequal], y[unequal], len(self.values)
             level[unequal] = self._table[x * size + y] if size**2 < len(x) else self._grade(x, y)
         return level
+
+    def shortened(self, end: int) -> Array | None:
+        """For each code, the missing one last, a code for just the value's first (0) or last (1) characters."""
+        if not self.has_ends:
+            return None
+        start, stop = (-self._end_length, None) if end else (0, self._end_length)
+        ends = pc.utf8_slice_codeunits(self.values, start, stop).dictionary_encode()
+        return np.append(ends.indices.to_numpy(), np.int32(MISSING))
 
     @cached_property
     def _table(self) -> Array:
@@ -83,6 +96,7 @@ class _Spelling:
 
     @classmethod
     def of(cls, values: pa.Array) -> "_Spelling":
+        values = pc.utf8_slice_codeunits(values, 0, _LONGEST)
         padded = pc.binary_join_element_wise(" ", values.cast(pa.string()), " ", "")
         starts = np.frombuffer(padded.buffers()[1], np.int32, len(padded) + 1)
         text = np.frombuffer(padded.buffers()[2], np.uint8, starts[-1]).astype(np.uint32)
@@ -109,6 +123,7 @@ class Words(Categories):
 
     levels = ("equal", "one typo", "very similar", "similar", "same initial", "different")
     n_slips = 3
+    has_ends = True
     _least_likeness: ClassVar[float] = 0.3
 
     @cached_property
@@ -199,6 +214,8 @@ class Dates(Categories):
         "different",
     )
     n_slips = 3
+    has_ends = True
+    _end_length = 4
 
     @cached_property
     def _parts(self) -> list[Array]:

@@ -9,7 +9,7 @@ import pandas as pd
 from reclink_core.errors import InputError, require
 from reclink_core.files.read import Source
 from reclink_core.hints import Progress
-from reclink_core.linkage.cautions import cautions, repeat_notes
+from reclink_core.linkage.cautions import cautions, is_identified, repeat_notes
 from reclink_core.linkage.columns import Reading
 from reclink_core.linkage.comparison import compare
 from reclink_core.linkage.fellegi_sunter import fit_fellegi_sunter
@@ -165,6 +165,8 @@ def _fit_pairs(
         estimate = fit_fellegi_sunter(comparison)
     else:
         estimate = fit_one_to_one(comparison, many_to_one, progress)
+    if not is_identified(estimate, records):
+        estimate = replace(estimate, status="not identified")
     return replace(
         estimate,
         warnings=(*cautions(estimate, records), *estimate.warnings, *repeat_notes(people_a, people_b)),

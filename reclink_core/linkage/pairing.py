@@ -1,5 +1,6 @@
 """Which column of file A goes with which column of file B."""
 
+from collections import Counter
 from itertools import product
 
 import numpy as np
@@ -11,13 +12,14 @@ from reclink_core.linkage.columns import Coded, Reading, as_numbers, encode, mea
 
 _SAMPLE_ROWS = 20_000
 _MOST_COMPARED_BY_VALUE = 40
+_MOST_PARTNERS = 2
 _ANSWERS = ("yes", "no", "y", "n", "true", "false", "t")
 
 
 def pair_columns(a: pd.DataFrame, b: pd.DataFrame, reading: Reading) -> list[tuple[str, str]]:
     """Pair columns with the same header, then with the same meaning, then with the same values."""
     pairs: dict[str, str] = {}
-    for key in (column_key, meaning):
+    for key in (column_key, meaning, _birth):
         free: dict[str | None, list[str]] = {}
         for column in b.columns.difference(list(pairs.values())):
             free.setdefault(key(column), []).append(column)
@@ -28,6 +30,11 @@ def pair_columns(a: pd.DataFrame, b: pd.DataFrame, reading: Reading) -> list[tup
     if len(rest_a) and len(rest_b):
         pairs |= _by_values(_profiles(a[rest_a], reading), _profiles(b[rest_b], reading))
     return [(column, pairs[column]) for column in a.columns if column in pairs]
+
+
+def _birth(column: str) -> str | None:
+    """A birth year pairs with a birth date when nothing better is left."""
+    return "birth" if meaning(column) in ("birth year", "birth date") else None
 
 
 class _Profile:
@@ -56,9 +63,13 @@ def _profiles(frame: pd.DataFrame, reading: Reading) -> dict[str, _Profile]:
 
 def _by_values(in_a: dict[str, _Profile], in_b: dict[str, _Profile]) -> dict[str, str]:
     merit = {(x, y): _resemblance(x, in_a[x], y, in_b[y]) for x, y in product(in_a, in_b)}
+    alike = [columns for columns in merit if merit[columns] > 0]
+    n_partners = Counter(x for x, _ in alike), Counter(y for _, y in alike)
     pairs: dict[str, str] = {}
-    for x, y in sorted(merit, key=merit.__getitem__, reverse=True):
-        if merit[x, y] > 0 and x not in pairs and y not in pairs.values():
+    for x, y in sorted(alike, key=merit.__getitem__, reverse=True):
+        # Many measurements have the same range, and then their values say nothing of which is which.
+        unclear = in_a[x].is_number and max(n_partners[0][x], n_partners[1][y]) > _MOST_PARTNERS
+        if not unclear and x not in pairs and y not in pairs.values():
             pairs[x] = y
     return pairs
 

@@ -19,11 +19,12 @@ def flaw(coded: Coded) -> str | None:
         return f"it is empty in file {'B' if in_a.any() else 'A'}"
     if len(coded.values) == 1:
         return "it has the same value in every record"
-    found = max(in_a[in_b > 0].sum() / in_a.sum(), in_b[in_a > 0].sum() / in_b.sum())
     repeats = min(1 - np.count_nonzero(own) / own.sum() for own in (in_a, in_b))
     # When each file repeats its own values all the time, the other file should hold them too.
     expected = repeats > 0.9 and len(coded.values) <= 12
-    return CODED_DIFFERENTLY if found < (0.7 if expected else 0.05 * (repeats > 0.5)) else None
+    return (
+        CODED_DIFFERENTLY if max(coded.shares_found) < (0.7 if expected else 0.05 * (repeats > 0.5)) else None
+    )
 
 
 def is_unique(coded: Coded) -> bool:

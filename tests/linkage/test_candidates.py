@@ -1,4 +1,5 @@
 import numpy as np
+import pandas as pd
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
@@ -72,3 +73,22 @@ def test_a_blocking_column_counts_as_a_field():
     pair = named()
     fit = link(pair.a, pair.b, fields=["first_name", "last_name"], block_on="ZIP")
     assert [field.name for field in fit.fields] == ["first_name", "last_name", "zip"]
+
+
+def test_matches_with_a_slip_in_every_field_are_found():
+    pair = named(1_000, 3_000)
+    slipped = {
+        name: pair.b[name].mask(pair.b[name] != "", pair.b[name] + "h")
+        for name in ("first_name", "last_name")
+    }
+    b = pair.b.mask(pd.Series(pair.b.index % 2 == 0), pair.b.assign(**slipped), axis=0)
+    fields = ["first_name", "last_name", "sex"]
+    assert f1(pair, link(pair.a, b, fields=fields)) > 0.85 * f1(pair, link(pair.a, pair.b, fields=fields))
+
+
+def test_one_strong_identifier_is_not_thought_to_miss_many_matches():
+    numbers = np.random.default_rng(0).choice(8 * 10**8, 4_000, replace=False) + 10**8
+    a, b = (pd.DataFrame({"ssn": own, "sex": own % 2}) for own in (numbers[:2_000], numbers[1_000:]))
+    fit = link(a, b)
+    assert len(linked(fit)) == 1_000
+    assert fit.overlap == pytest.approx(0.5, abs=0.02)

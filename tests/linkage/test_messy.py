@@ -6,7 +6,7 @@ import pandas as pd
 import pytest
 
 from reclink_core.linkage.link import link
-from tests.linkage.examples import named, said
+from tests.linkage.examples import linked, named, said
 
 
 @cache
@@ -81,9 +81,20 @@ def test_day_and_month_that_cannot_be_told_apart_are_said_or_stated():
     pd.testing.assert_frame_equal(stated.links, link(a, b).links)
 
 
-@pytest.mark.parametrize("codes", [("M", "F", "1", "2"), ("0", "1", "1", "2"), ("M", "F", "male", "female")])
+@pytest.mark.parametrize("codes", [("M", "F", "1", "2"), ("0", "1", "1", "2")])
 def test_a_field_that_is_coded_differently_is_said_and_left_out(codes):
     a = named().a.replace({"sex": {"M": codes[0], "F": codes[1]}})
     fit = link(a, named().b.replace({"sex": {"M": codes[2], "F": codes[3]}}))
     assert said(fit, '"sex"', "differently")
     assert "sex" not in fit.weights
+
+
+@pytest.mark.parametrize(
+    ("column", "length"), [("first_name", 1), ("zip", 3), ("birth_date", 4), ("birth_date", 7)]
+)
+def test_the_start_of_a_value_is_compared_with_the_whole_and_said(column, length):
+    a, b = (own.assign(**{column: own[column].str[:length]}) for own in (named().a, named().b))
+    fit = link(named().a, b)
+    assert said(fit, f'"{column}"', "only")
+    assert fit.parameters.query("field == @column")["m"].iloc[0] > 0.75
+    assert set(linked(fit)["id_a"]) == set(linked(link(a, b, fields=fit.fields))["id_a"])

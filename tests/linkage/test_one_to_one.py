@@ -123,6 +123,12 @@ def test_too_few_fields_are_named():
     assert said(link(pair.a, pair.b, fields=["last_name", "birth_date"]), "Too few fields")
 
 
+def test_one_weak_field_cannot_set_a_sample_size():
+    pair = named(2_000, 10_000)
+    fit = link(pair.a, pair.b, fields=["birth_date"])
+    assert (fit.status, fit.curve.calibrated) == ("not identified", False)
+
+
 def test_a_field_that_is_no_evidence_is_named():
     pair, rng = named(), np.random.default_rng(0)
     fit = link(*(own.assign(noise=rng.integers(4, size=len(own))) for own in (pair.a, pair.b)))
