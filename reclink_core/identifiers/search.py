@@ -17,6 +17,7 @@ from reclink_core.planning.identifier_inputs import TIERS
 
 MOST_SETS = 300
 _NEAR_MISS = 1.25  # times the people available; within it, the normal approximation is not the last word
+_SAWTOOTH = 0.005  # how far an exact power may dip below its target just past the size that reaches it
 _exposure = attrgetter("exposure")
 
 
@@ -36,7 +37,7 @@ def search(appraiser: Appraiser, cap: int = MOST_SETS) -> Search:
     Beyond that, sets of one tier that reveal about as much are represented by the one that links best.
     The winner's own reductions are then tried, until none of them is enough.
     """
-    catalogue, available = appraiser.catalogue, appraiser.plan.design.n
+    catalogue = appraiser.catalogue
     options = _options(catalogue, appraiser.requested)
     found = {appraiser.requested: appraiser.appraise(appraiser.requested)}
     least: Appraisal | None = None
@@ -44,7 +45,7 @@ def search(appraiser: Appraiser, cap: int = MOST_SETS) -> Search:
     while waiting:
         found = {each.keys: each for each in appraiser.screen(waiting)} | found
         for each in sorted(found.values(), key=_exposure):
-            if each.needed <= _NEAR_MISS * available:
+            if _may_be_enough(appraiser, each):
                 found[each.keys] = appraiser.appraise(each.keys)
                 if found[each.keys].enough:
                     least = found[each.keys]
@@ -55,6 +56,14 @@ def search(appraiser: Appraiser, cap: int = MOST_SETS) -> Search:
     sets = sorted((each for each in found.values() if each.keys), key=_exposure)
     possible = max(int(np.prod([len(family) for family in options])) - 1, len(sets))
     return Search(sets, possible, found[appraiser.requested], least)
+
+
+def _may_be_enough(appraiser: Appraiser, screened: Appraisal) -> bool:
+    """Whether a set is worth sizing by the plan's own method, which can be slow."""
+    design = appraiser.plan.design
+    if screened.enough or screened.needed > _NEAR_MISS * design.n:
+        return screened.enough
+    return appraiser.power_with(screened, design.n) >= design.power - _SAWTOOTH
 
 
 def _options(catalogue: Catalogue, requested: Keys) -> list[list[Keys]]:

@@ -12,6 +12,7 @@ CRUDE = ("sex", "birth_date", "zip5")
 
 
 def appraiser(**changes):
+    changes = {"design__risk": 0.05, "design__risk_2": 0.065} | changes
     return Appraiser(Plan().changed({path.replace("__", "."): value for path, value in changes.items()}))
 
 

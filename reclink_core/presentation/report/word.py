@@ -48,7 +48,7 @@ def write(document: parts.Document) -> bytes:
                 paragraph = _add(file, text, "Normal", lead)
                 paragraph.paragraph_format.space_before = Pt(9) if after_table else None
             case parts.Callout(text) | parts.Code(text):
-                _add(file, text, type(block).__name__)
+                _add(file, text, type(block).__name__).paragraph_format.keep_together = True
             case parts.Bullets(items):
                 for item in items:
                     _add(file, item, "List Bullet")
@@ -59,7 +59,8 @@ def write(document: parts.Document) -> bytes:
                 picture = file.add_picture(BytesIO(draw(figure, height, "png")), width=Inches(WIDTH))
                 picture._inline.docPr.set("descr", _NOT_IN_XML.sub(" ", caption))
                 picture._inline.attrib.update({"distL": "0", "distR": "0"})
-                file.paragraphs[-1].paragraph_format.keep_with_next = True
+                placing = file.paragraphs[-1].paragraph_format
+                placing.keep_with_next, placing.space_before = True, Pt(9)
                 _caption(file, "Figure", numbers, caption)
         after_table = isinstance(block, parts.Table)
     saved = BytesIO()
