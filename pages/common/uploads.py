@@ -13,6 +13,7 @@ from uuid import uuid4
 import pandas as pd
 import pyarrow as pa
 import streamlit as st
+from streamlit import runtime
 from streamlit.runtime.scriptrunner import get_script_run_ctx
 
 from pages.common.layout import as_typed
@@ -177,6 +178,11 @@ def forget_files() -> None:
     for key in [key for key in st.session_state if str(key).startswith(PRIVATE)]:
         del st.session_state[key]
     _drop_streamlit_copy()
+    if runtime.exists() and (context := get_script_run_ctx()):
+        # A download is deleted by the second sweep that finds it unused. This run ends with the other.
+        downloads = runtime.get_instance().media_file_mgr
+        downloads.clear_session_refs(context.session_id)
+        downloads.remove_orphaned_files()
     gc.collect()
     pa.default_memory_pool().release_unused()
 

@@ -154,7 +154,7 @@ def _from_day_numbers(parts: _Parts, reading: str) -> Dates:
 def _are_day_numbers(parts: _Parts) -> bool:
     numbers = parts.first[(parts.n_parts == 1) & (np.abs(parts.first) < 100_000)]
     are_years = np.count_nonzero((numbers >= 1800) & (numbers <= _LATEST_YEAR)) > _MOSTLY * len(numbers)
-    return len(numbers) > _MOSTLY * np.count_nonzero(parts.present) and not are_years
+    return bool(len(numbers) > _MOSTLY * np.count_nonzero(parts.present) and not are_years)
 
 
 def _readings(parts: _Parts, day_first: bool | None) -> list[Dates]:
@@ -210,7 +210,7 @@ def _without(dates: Dates, codes: Array) -> Dates:
 
 def _shared(pair: tuple[Dates, Dates]) -> int:
     a, b = pair
-    return np.count_nonzero(np.isin(a.number[a.number > 0], b.number))
+    return int(np.isin(a.number[a.number > 0], b.number).sum())
 
 
 def _notes(dates: Dates, n_readings: int, where: str) -> list[str]:

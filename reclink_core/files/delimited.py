@@ -21,6 +21,7 @@ HEAD_BYTES = 4 * limits.MEGABYTE
 NOT_A_TABLE = "The file is not a table: save it as CSV (UTF-8), Excel, Parquet, SAS, Stata or SPSS."
 
 _OPEN_QUOTE = 'A value opens with a quote (") that is not closed: remove that quote or close it.'
+_MOST_NOTES = 5
 _ENCODINGS = ["utf_8", "utf_16", "cp1252"]
 _SEPARATORS = ",;\t|"
 _SEPARATOR_LINE = re.compile(r'"?sep=([\t -~])"?[,;\s]*', re.IGNORECASE)
@@ -90,7 +91,7 @@ def find_layout(head: bytes) -> Layout:
 
 
 def _body(data: bytes, layout: Layout) -> memoryview:
-    """The lines from the first record to the last that holds a separator."""
+    """The records' lines, without the few lines of notes that may follow the last separator."""
     separator = layout.separator.encode()
     if separator + b' "' in data[: 2**16] and separator + b'"' not in data[: 2**16]:
         data = data.replace(separator + b' "', separator + b'"')
@@ -98,7 +99,8 @@ def _body(data: bytes, layout: Layout) -> memoryview:
     start = sum(len(match[0]) for match in islice(line.finditer(data), layout.skipped_lines))
     end = len(data)
     if len(layout.names) > 1 and (last := data.rfind(separator, start)) >= 0:
-        end = next(line.finditer(data, max(last, data.rfind(b'"', last)))).end()
+        notes = next(line.finditer(data, max(last, data.rfind(b'"', last)))).end()
+        end = notes if len(data[notes:].strip().splitlines()) <= _MOST_NOTES else end
     return memoryview(data)[start:end]
 
 

@@ -5,6 +5,7 @@ import os
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
+from typing import TypeAlias
 
 import pandas as pd
 import pyarrow as pa
@@ -17,7 +18,7 @@ from reclink_core.files.columns import distinct_names
 from reclink_core.files.delimited import NOT_A_TABLE, read_delimited
 from reclink_core.files.header import NO_RECORDS
 
-Source = str | os.PathLike[str] | bytes | pd.DataFrame
+Source: TypeAlias = str | os.PathLike[str] | bytes | pd.DataFrame
 
 EXTENSIONS = (
     *("csv", "tsv", "tab", "txt", "dat", "psv", "xlsx", "xlsm", "xls", "parquet"),

@@ -81,9 +81,9 @@ def links_curve(links: pd.DataFrame, n_records: float, unlisted_matches: float =
 
     A long table is summed between round thresholds, at each of which the curve is still exact.
     """
-    p, q, count, score = (
-        links[name].to_numpy() if name in links else None
-        for name in ("probability", "any_match", "count", "score")
+    p = links["probability"].to_numpy()
+    q, count, score = (
+        links[name].to_numpy() if name in links else None for name in ("any_match", "count", "score")
     )
     if len(links) > _MOST_EXACT_ROWS:
         step = np.searchsorted(_THRESHOLDS, p if score is None else score, side="right") - 1

@@ -89,9 +89,10 @@ SAVED = {
     "Stata": lambda frame: statistical(pyreadstat.write_dta, frame),
     "SPSS": lambda frame: statistical(pyreadstat.write_sav, frame),
     "SPSS, compressed": lambda frame: statistical(pyreadstat.write_sav, frame, compress=True),
+    "SAS": lambda frame: statistical(pyreadstat.write_sas7bdat, frame),
     "SAS transport": lambda frame: statistical(pyreadstat.write_xport, frame),
 }
-TYPED = ["Excel", "Parquet", "Stata", "SPSS", "SAS transport"]
+TYPED = ["Excel", "Parquet", "Stata", "SPSS", "SAS", "SAS transport"]
 
 
 def _days_since(origin):

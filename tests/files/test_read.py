@@ -119,6 +119,7 @@ def test_the_sheet_is_asked_for_when_several_hold_a_table():
         (b'id,name\n1,"Secret\n2,Secret\n3,Secret\n', "not closed"),
         (b'id,name,town\n1,"Secret,x\n2,Secret,y\n3,"Secret",z\n4,Secret,z\n', "not closed"),
         (b"1,Secret,1980-02-01\n2,Secret,1975-03-04\n", "not column names"),
+        (b"id,name\n" + b"1,Secret\n" * 70 + b"2;Secret\n" * 9, "Row 71"),
         (b"%PDF-1.7 Secret", "not a table"),
         (bytes(range(256)) * 4, "not a table"),
         (forms.SAVED["Excel"](PEOPLE)[:900], "cannot be read as Excel"),

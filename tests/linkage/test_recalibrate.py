@@ -4,11 +4,13 @@ import pytest
 from scipy.special import expit
 
 from reclink_core.errors import InputError
-from reclink_core.files.labels import BANDS, band_of, review_sample
+from reclink_core.files.labels import BANDS, band_of, review_sample, with_records
 from reclink_core.files.scores import read_scores
 from reclink_core.files.write import safe_csv
+from reclink_core.linkage.link import link
 from reclink_core.linkage.recalibrate import recalibrate
 from reclink_core.planning.curve import ThresholdCurve
+from reclink_core.simulation import synthetic
 
 
 class Study:
@@ -128,3 +130,21 @@ def test_unusable_labels_are_a_message(spoil, cause):
 def test_a_truth_file_cannot_name_more_people_than_file_a_holds():
     with pytest.raises(InputError, match="raise the size of file A"):
         recalibrate(STUDY.scores.among(8000), STUDY.truth)
+
+
+def test_our_own_fit_is_corrected_row_for_row():
+    pair = synthetic.generate(synthetic.crude(2000, 20_000, 1000, 20), seed=0)
+    fit = link(pair.a, pair.b, block_on=["hospital", "birth_year"])
+    result = recalibrate(fit, pair.truth)
+    assert result.links.id_a.equals(fit.links.id_a) and result.links.score.equals(fit.links.probability)
+    linked = fit.links[fit.links.probability >= 0.5]
+    assert result.curve.at(0.5).precision == pytest.approx(np.mean(pair.correct(linked)), abs=0.015)
+    assert result.curve.at(0.5).sensitivity == pytest.approx(
+        pair.truth.id_a.isin(linked.id_a).mean(), abs=0.015
+    )
+
+
+def test_records_are_shown_side_by_side():
+    sample = pd.DataFrame({"id_a": ["1"], "id_b": ["2"]}, index=[7])
+    shown = with_records(sample, pd.DataFrame({"dob": ["x"]}), pd.DataFrame({"born": ["y"]}))
+    assert shown.to_dict("records") == [{"id_a": "1", "id_b": "2", "dob (A)": "x", "born (B)": "y"}]

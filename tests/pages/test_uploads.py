@@ -11,12 +11,14 @@ PEOPLE = pd.DataFrame({"id": ["1", "2", "3"], "surname": ["Ng", "Roy", "Li"]})
 
 def page():
     import streamlit as st
+    from streamlit.runtime.scriptrunner import get_script_run_ctx
 
     from pages.common import uploads
 
     if not st.session_state.get("elsewhere") and (upload := uploads.upload_file("File A", "a")):
         st.session_state[uploads.PRIVATE + "derived"] = upload.content.head(1)
     uploads.forget_button()
+    st.session_state.copies = sum(map(len, get_script_run_ctx().uploaded_file_mgr.file_storage.values()))
 
 
 def send(app, name, data):
@@ -35,6 +37,10 @@ def test_a_file_outlives_a_page_switch():
         app.session_state.elsewhere = elsewhere
         app.run()
     assert app.text[0].value == "people.csv: 3 rows, 2 columns"
+
+
+def test_streamlit_keeps_no_copy_of_a_file_that_was_read():
+    assert with_people().session_state.copies == 0
 
 
 def test_a_bad_file_gives_one_inert_message_and_keeps_the_earlier_one():
