@@ -6,9 +6,10 @@ from reclink_core.hints import Array
 from reclink_core.linkage.chance import measure_chances, measure_lifts
 from reclink_core.linkage.comparison import Comparison, Pairs
 from reclink_core.linkage.levels import EQUAL
-from reclink_core.linkage.lookalikes import joint_excess, near_excess
+from reclink_core.linkage.lookalikes import crowd_of, joint_excess, near_excess
 from reclink_core.linkage.reference import draw_reference
 from reclink_core.linkage.scoring import level_weights
+from reclink_core.linkage.threads import dot
 from reclink_core.linkage.transitions import End, correction
 
 _PLAUSIBLE = 0.02
@@ -35,9 +36,19 @@ class Evidence:
             rarity -= lift.a[row, pairs.a]
         return rarity - self._near[k][pairs.pattern]
 
-    def joint(self, doubt: Array) -> Array:
-        """What is added for each whole pattern. The more `doubt` it has, the more closely it is checked."""
-        return -joint_excess(self.reference, self._chances, self._lifts, self._comparison.levels, doubt)
+    def joint(self, pairs: Pairs, rarities: list[Array], doubt: Array) -> Array:
+        """What is added to each pair as a whole. The more `doubt` it has, the more closely it is checked."""
+        levels, n_people = self._comparison.levels, len(self.reference.records) / self.reference.share
+        equal = levels == EQUAL
+        log_expected = (np.log(n_people) + dot(equal.T, np.log([own[EQUAL] for own in self.u])))[
+            pairs.pattern
+        ]
+        for own, rarity in zip(equal, rarities, strict=True):
+            log_expected -= rarity * own[pairs.pattern]
+        excess = joint_excess(
+            self.reference, self._chances, self._lifts, levels, np.bincount(pairs.pattern, doubt)
+        )
+        return -excess[pairs.pattern, crowd_of(log_expected)].astype(np.float32)
 
     def learn(self, pairs: Pairs, m: list[Array], rarities: list[Array], matches: Array, k: int) -> Array:
         """The change to field `k`'s `rarity` from what the other expected `matches` show of the values."""

@@ -58,7 +58,7 @@ class Categories:
         return level
 
     def shortened(self, end: int) -> Array | None:
-        """For each code, the missing one last, a code for just the value's first (0) or last (1) characters."""
+        """For each code, and lastly for missing, a code for the value's first (0) or last (1) characters."""
         if not self.has_ends:
             return None
         start, stop = (-self._end_length, None) if end else (0, self._end_length)
@@ -121,7 +121,14 @@ class _Spelling:
 class Words(Categories):
     """Names and other text."""
 
-    levels = ("equal", "one typo", "very similar", "similar", "same initial", "different")
+    levels: ClassVar[tuple[str, ...]] = (
+        "equal",
+        "one typo",
+        "very similar",
+        "similar",
+        "same initial",
+        "different",
+    )
     n_slips = 3
     has_ends = True
     _least_likeness: ClassVar[float] = 0.3
@@ -167,7 +174,7 @@ def _digits(numbers: Array) -> Array:
 
 def _digits_off(x: Array, y: Array) -> Array:
     """In how many places two `_digits` differ."""
-    differing = x ^ y
+    differing: Array = x ^ y
     differing |= differing >> 2
     return np.bitwise_count((differing | differing >> 1) & np.uint64(0x0101010101010101))
 

@@ -16,7 +16,15 @@ from reclink_core.linkage.threads import dot, in_parallel
 
 _NEIGHBOURS, _LEAST_LEFT = 2_000, 0.1
 _MOST_SETS, _RIDGE, _MOST_EXCESS = 48, 0.3, 50.0
-_RARE, _PRIOR_PAIRS = 0.05, 5.0
+_PRIOR_PAIRS = 5.0
+
+CROWDS = (0.05, 0.5)
+"""Where records are divided by their expected look-alikes. The model errs most for the rarest."""
+
+
+def crowd_of(log_expected: Array) -> Array:
+    """0 for the records with the fewest expected look-alikes, and one more past each of `CROWDS`."""
+    return np.digitize(log_expected, np.log(CROWDS))
 
 
 def near_excess(reference: Reference, chances: list[Chance], levels: Array) -> list[Array]:
@@ -61,10 +69,10 @@ def near_excess(reference: Reference, chances: list[Chance], levels: Array) -> l
 def joint_excess(
     reference: Reference, chances: list[Chance], lifts: list[Lift | None], levels: Array, doubt: Array
 ) -> Array:
-    """For each pattern, the log of how much oftener than expected two people share all its equal fields.
+    """The log of how much oftener than expected two people share all of a pattern's equal fields.
 
-    Only what exceeds two standard errors counts. It is measured for the sets of fields with
-    the most `doubt`, and predicted from those for the rest.
+    There is a row for each pattern, and a column for each `crowd_of`. Only what exceeds two standard
+    errors counts. It is measured for the sets of fields with the most `doubt`, and predicted for the rest.
     """
     equal = levels == EQUAL
     _, example, which = np.unique(
@@ -78,26 +86,30 @@ def joint_excess(
         share = np.where(codes < 0, 0, chance.frequency[codes]) * np.exp(lifted)
         shares.append(np.atleast_2d(share).astype(np.float32))
 
-    def measure(pattern: int) -> float:
+    def measure(pattern: int) -> Array:
         fields = np.flatnonzero(equal[:, pattern])
         if len(fields) < 2:
-            return 0.0
+            return np.zeros(len(CROWDS) + 1)
         key, expected = np.zeros_like(hashes[0]), np.ones(len(hashes[0]))
         for k in fields:
             key += hashes[k]
             expected *= shares[k][0 if (lift := lifts[k]) is None else lift.row[pattern]]
         known = np.flatnonzero(expected)
         cell, expected = pd.factorize(key[known])[0], expected[known] * len(known)
+        crowd = crowd_of(np.log(expected / reference.share))
         # Each record counts alike, except that one with almost no look-alikes can say little.
-        weight = 1 / np.maximum(expected / (_RARE * reference.share), 1)
-        seen = np.bincount(cell)[cell] - 1
-        n_seen, n_expected = (np.sum(own * weight) + _PRIOR_PAIRS for own in (seen, expected))
-        error = np.sqrt(2 * np.sum(seen * weight**2)) / n_seen
-        return np.log(n_seen / n_expected) - 2 * error
+        weight = 1 / np.maximum(expected / (CROWDS[0] * reference.share), 1)
+        seen = (np.bincount(cell)[cell] - 1) * weight
+        n_seen, n_expected, spread = (
+            np.bincount(crowd, own, len(CROWDS) + 1) for own in (seen, expected * weight, seen * weight)
+        )
+        error = np.sqrt(2 * spread) / (n_seen + _PRIOR_PAIRS)
+        return np.log((n_seen + _PRIOR_PAIRS) / (n_expected + _PRIOR_PAIRS)) - 2 * error
 
-    found = in_parallel(measure, example[measured])
+    found = np.array(in_parallel(measure, example[measured]))
     design = np.vstack([equal[:, example], np.ones(len(example))]).T
     known = design[measured]
-    excess = dot(design, np.linalg.solve(known.T @ known + _RIDGE * np.eye(len(design.T)), known.T @ found))
+    slopes = np.linalg.solve(known.T @ known + _RIDGE * np.eye(len(design.T)), known.T @ found)
+    excess = np.column_stack([dot(design, own) for own in slopes.T])
     excess[measured] = found
     return np.clip(excess, 0, np.log(_MOST_EXCESS))[which]

@@ -22,13 +22,6 @@ class Side:
     person: Array
     copies: Array
 
-    def take(self, pairs: Array) -> "Side":
-        """The same for a selection of the pairs, with people renumbered from 0."""
-        person = self.person[pairs]
-        present = np.zeros(person.max(initial=-1) + 1, bool)
-        present[person] = True
-        return Side(np.cumsum(present)[person] - 1, self.copies[pairs])
-
     def total(self, values: Array) -> Array:
         """For each pair, the sum of `values` over all its person's pairs."""
         return np.bincount(self.person, values)[self.person]

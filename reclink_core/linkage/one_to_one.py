@@ -1,182 +1,129 @@
 """The default model: each person has at most one match, and the probabilities are meant to be believed."""
 
 from dataclasses import dataclass, replace
-from functools import partial, reduce
+from functools import cached_property, partial, reduce
 
 import numpy as np
 from scipy.special import expit
 
 from reclink_core.hints import Array, Progress
 from reclink_core.linkage import scoring
-from reclink_core.linkage.accelerate import Solution, fixed_point
 from reclink_core.linkage.comparison import Comparison, Pairs
-from reclink_core.linkage.coverage import Coverage
+from reclink_core.linkage.em import Matching, Parameters
 from reclink_core.linkage.evidence import Evidence
 from reclink_core.linkage.fit import Estimate
-from reclink_core.linkage.frequencies import combine
 from reclink_core.linkage.levels import EQUAL
-from reclink_core.linkage.matching import Side, propagate
 from reclink_core.linkage.overlap import files_overlap
 from reclink_core.linkage.rivals import judge_rivals
 from reclink_core.linkage.threads import in_parallel
 
+# Pairs with lower odds than these are left out of the first fit, and of the later ones.
 _FIRST_ODDS, _LEAST_ODDS = 1e-3, 1e-4
 _ROUNDS_OF_LEARNING = 2
 
 
 @dataclass(frozen=True)
-class _Parameters:
-    """Each field's m, and the number of matches among the candidates."""
+class _Weighed:
+    """Pairs, and what their own values add to their patterns' log weights: by field, and as a whole."""
 
-    m: list[Array]
-    n_found: float
+    pairs: Pairs
+    by_field: list[Array]
+    joint: Array
 
+    @cached_property
+    def rarity(self) -> Array:
+        return reduce(np.add, self.by_field, self.joint)
 
-class _Model:
-    """EM for m and the overlap, on the pairs that `focus` picks."""
-
-    def __init__(self, comparison: Comparison, u: list[Array], many_to_one: bool) -> None:
-        self.comparison, self.u, self.many_to_one = comparison, u, many_to_one
-        self.coverage = Coverage(comparison)
-        self.n_a, self.n_b = comparison.people_a.n_people, comparison.people_b.n_people
-        self.most = self.n_a if many_to_one else min(self.n_a, self.n_b)
-        self.start = _Parameters([scoring.starting_m(len(own)) for own in u], self.most / 2)
-        self.solutions: list[Solution] = []
-
-    def n_matches(self, parameters: _Parameters) -> float:
-        """All matches, those that the passes missed included."""
-        return self.coverage.missed(parameters.m).total(parameters.n_found, self.most)
-
-    def prior(self, parameters: _Parameters) -> float:
-        """The odds that a pair matches, before it is compared, against both its records having no match."""
-        free_b = self.n_b if self.many_to_one else self.n_b - parameters.n_found + 1
-        return (self.n_matches(parameters) + 1e-3) / ((self.n_a - parameters.n_found + 1) * free_b)
-
-    def weight(self, parameters: _Parameters, pairs: Pairs, rarity: Array) -> Array:
-        """Each pair's log likelihood ratio."""
-        by_pattern = scoring.pattern_weights(self.comparison.levels, parameters.m, self.u)
-        return np.minimum(by_pattern[pairs.pattern] + rarity, scoring.HEAVIEST)
-
-    def contenders(self, parameters: _Parameters, pairs: Pairs, weight: Array, least: float) -> Array:
-        """Which pairs have odds above `least`, or are their person's best. Two people make one pair."""
-        people_a, people_b = self.comparison.people_a, self.comparison.people_b
-        # Few records left unmatched would make every pair a contender, though hardly any is free.
-        cautious = replace(parameters, n_found=min(parameters.n_found, 0.9 * self.most))
-        kept = weight > np.log(least / self.prior(cautious) / self.comparison.copies(pairs))
-        kept[scoring.choose_best(self.comparison, pairs, weight)] = True
-        which = np.flatnonzero(kept)
-        if people_a.has_variants or people_b.has_variants:
-            couple = combine(people_a.person[pairs.a[which]], people_b.person[pairs.b[which]])
-            merit = weight[which] + 2 * scoring.HEAVIEST * self.comparison.allowed[pairs.pattern[which]]
-            which = np.sort(which[scoring.best_of_each(couple, merit)])
-        return which
-
-    def focus(self, pairs: Pairs, rarity: Array) -> None:
-        """Take these pairs from now on."""
-        people_a, people_b = self.comparison.people_a, self.comparison.people_b
-        self.a = Side(people_a.person[pairs.a], people_a.copies[pairs.a].astype(float))
-        self.b = Side(people_b.person[pairs.b], people_b.copies[pairs.b].astype(float))
-        self.copies, self.free = self.a.copies * self.b.copies, np.ones(len(rarity))
-        present = np.bincount(pairs.pattern, minlength=self.comparison.levels.shape[1]) > 0
-        self._pattern = (np.cumsum(present) - 1)[pairs.pattern]
-        self._levels = self.comparison.levels[:, present].astype(np.intp)
-        self.reweigh(rarity)
-
-    def reweigh(self, rarity: Array) -> None:
-        """Give the pairs these weights beyond their patterns'."""
-        self._rarity = np.exp(np.minimum(rarity, scoring.HEAVIEST), dtype=float)
-
-    def probability(self, parameters: _Parameters, sweeps: int) -> Array:
-        """The E-step."""
-        by_pattern = np.minimum(scoring.pattern_weights(self._levels, parameters.m, self.u), scoring.HEAVIEST)
-        odds = (np.exp(by_pattern) * self.prior(parameters))[self._pattern] * self._rarity
-        probability, self.free = propagate(odds, self.a, self.b, self.free, 0 if self.many_to_one else sweeps)
-        return probability
-
-    def _step(self, parameters: _Parameters) -> _Parameters:
-        matches = np.bincount(self._pattern, self.probability(parameters, sweeps=1) * self.copies)
-        n_found, missed = min(matches.sum(), self.most), self.coverage.missed(parameters.m)
-        n_missed = missed.total(n_found, self.most) - n_found
-        unseen = [n_missed * own for own in missed.levels]
-        return _Parameters(scoring.updated_m(self._levels, matches, unseen), n_found)
-
-    def fit(self, start: _Parameters) -> _Parameters:
-        """Run EM from `start`. It is accelerated on square roots, which no leap can make negative."""
-        ends = np.cumsum([len(own) for own in self.u])
-
-        def pack(parameters: _Parameters) -> Array:
-            return np.sqrt(np.hstack([*parameters.m, parameters.n_found / self.most]))
-
-        def unpack(point: Array) -> _Parameters:
-            *m, share = np.split(point**2 + 1e-12, ends)
-            return _Parameters([own / own.sum() for own in m], min(share[0], 1) * self.most)
-
-        self.probability(start, sweeps=3)
-        self.solutions.append(fixed_point(lambda point: pack(self._step(unpack(point))), pack(start)))
-        return unpack(self.solutions[-1].point)
+    def contenders(self, model: Matching, parameters: Parameters, least: float) -> "_Weighed":
+        """The pairs that are worth fitting. The model is focused on them."""
+        which = model.contenders(
+            parameters, self.pairs, model.weight(parameters, self.pairs, self.rarity), least
+        )
+        kept = _Weighed(self.pairs.take(which), [own[which] for own in self.by_field], self.joint[which])
+        model.focus(kept.pairs, kept.rarity)
+        return kept
 
 
 def fit_one_to_one(comparison: Comparison, many_to_one: bool, progress: Progress) -> Estimate:
-    """Fit m and the overlap, then learn what values turn into and fit again.
-
-    The learning is not run to convergence: it is flexible enough that, fed its own results for long,
-    it would start to explain the likeness of different people.
-    """
-    evidence, fields = Evidence(comparison), range(len(comparison.fields))
-    model, pairs = _Model(comparison, evidence.u, many_to_one), comparison.pairs
-    rarities = in_parallel(lambda k: evidence.rarity(k, pairs), fields)
-    rarity = reduce(np.add, rarities)
-    chance = expit(model.weight(model.start, pairs, rarity) + np.log(model.prior(model.start)))
-    joint = evidence.joint(np.bincount(pairs.pattern, chance * (1 - chance) * comparison.copies(pairs)))
-    rarity = rarity + joint[pairs.pattern]
+    """Fit m and the overlap, then learn what values turn into and fit again."""
+    evidence = Evidence(comparison)
+    model = Matching(comparison, evidence.u, many_to_one)
+    weighed = _weigh(evidence, model)
 
     progress(0.6, "Fitting the model")
-    which = model.contenders(model.start, pairs, model.weight(model.start, pairs, rarity), _FIRST_ODDS)
-    model.focus(pairs.take(which), rarity[which])
+    weighed.contenders(model, model.start, _FIRST_ODDS)
     parameters = model.fit(model.start)
-    overlaps = files_overlap(comparison, model.coverage, parameters.m, model.u, rarity)
+    overlaps = files_overlap(comparison, model.coverage, parameters.m, model.u, weighed.rarity)
 
     progress(0.8, "Refining the model")
-    which = model.contenders(parameters, pairs, model.weight(parameters, pairs, rarity), _LEAST_ODDS)
-    pairs, rarity = pairs.take(which), rarity[which]
-    rarities = [own[which] for own in rarities]
-    learned, learning = rarities.copy(), list(fields) if overlaps else []
-    model.focus(pairs, rarity)
-    for _ in range(_ROUNDS_OF_LEARNING):
-        if not learning:
-            break
-        matches = model.probability(parameters, sweeps=4) * model.copies
-        changes = in_parallel(partial(evidence.learn, pairs, parameters.m, rarities, matches), learning)
-        for k, change in zip(learning, changes, strict=True):
-            learned[k] = rarities[k] + change
-        learning = [k for k, change in zip(learning, changes, strict=True) if change.any()]
-        rarity = reduce(np.add, learned) + joint[pairs.pattern]
-        model.reweigh(rarity)
-        parameters = model.fit(parameters)
+    weighed = weighed.contenders(model, parameters, _LEAST_ODDS)
+    if overlaps:
+        weighed, parameters = _learn(evidence, model, weighed, parameters)
+    repeated = evidence.reference.repeated if evidence.reference.in_b else 0.0
+    return scoring.summarise(comparison, _score(model, weighed, parameters, overlaps, repeated))
 
-    probability, weight = model.probability(parameters, sweeps=3), model.weight(parameters, pairs, rarity)
+
+def _weigh(evidence: Evidence, model: Matching) -> _Weighed:
+    pairs = model.comparison.pairs
+    by_field = in_parallel(lambda k: evidence.rarity(k, pairs), range(len(model.u)))
+    chance = expit(
+        model.weight(model.start, pairs, reduce(np.add, by_field)) + np.log(model.prior(model.start))
+    )
+    doubt = chance * (1 - chance) * model.comparison.copies(pairs)
+    return _Weighed(pairs, by_field, evidence.joint(pairs, by_field, doubt))
+
+
+def _learn(
+    evidence: Evidence, model: Matching, plain: _Weighed, parameters: Parameters
+) -> tuple[_Weighed, Parameters]:
+    """Learn from the matches so far what values turn into, and fit again.
+
+    This is not run to convergence: it is flexible enough that, fed its own results for long, it would
+    start to explain the likeness of different people.
+    """
+    learned, fields = plain, list(range(len(model.u)))
+    for _ in range(_ROUNDS_OF_LEARNING):
+        matches = model.probability(parameters, sweeps=4) * model.copies
+        found = in_parallel(
+            partial(evidence.learn, plain.pairs, parameters.m, plain.by_field, matches), fields
+        )
+        changes = {k: change for k, change in zip(fields, found, strict=True) if change.any()}
+        learned = replace(plain, by_field=[own + changes.get(k, 0) for k, own in enumerate(plain.by_field)])
+        model.reweigh(learned.rarity)
+        parameters, fields = model.fit(parameters), list(changes)
+        if not fields:
+            break
+    return learned, parameters
+
+
+def _score(
+    model: Matching, weighed: _Weighed, parameters: Parameters, overlaps: bool, repeated: float
+) -> scoring.Scored:
+    comparison, pairs = model.comparison, weighed.pairs
+    probability, weight = (
+        model.probability(parameters, sweeps=3),
+        model.weight(parameters, pairs, weighed.rarity),
+    )
     best = scoring.choose_best(comparison, pairs, weight + np.log(model.free))
-    repeated = evidence.reference.repeated * evidence.reference.in_b
-    rivals = judge_rivals(comparison, pairs, probability, weight, best, many_to_one, repeated)
+    rivals = judge_rivals(comparison, pairs, probability, weight, best, model.many_to_one, repeated)
     levels = comparison.levels[:, pairs.pattern[best]]
-    # What comes off a whole pattern is shown as coming equally off the fields that agree.
-    shared = (levels == EQUAL) * joint[pairs.pattern[best]] / np.maximum((levels == EQUAL).sum(axis=0), 1)
-    scored = scoring.Scored(
+    # What comes off a whole pair is shown as coming equally off the fields that agree.
+    share_of_joint = weighed.joint[best] / np.maximum((levels == EQUAL).sum(axis=0), 1)
+    return scoring.Scored(
         pairs,
         probability,
         best,
         rivals.best_probability,
-        model.a.total(probability * model.b.copies * comparison.allowed[pairs.pattern])[best],
-        [
-            scoring.level_weights(parameters.m[k], model.u[k])[levels[k]] + learned[k][best] + shared[k]
-            for k in fields
+        found=model.a.total(probability * model.b.copies * comparison.allowed[pairs.pattern])[best],
+        weights=[
+            scoring.level_weights(m, u)[level] + own[best] + share_of_joint * (level == EQUAL)
+            for m, u, level, own in zip(parameters.m, model.u, levels, weighed.by_field, strict=True)
         ],
-        parameters.m,
-        model.u,
-        model.n_matches(parameters),
-        overlaps,
-        np.concatenate([solution.history for solution in model.solutions]),
-        model.solutions[-1].converged,
-        rivals.warnings,
+        m=parameters.m,
+        u=model.u,
+        n_matches=model.n_matches(parameters),
+        overlaps=overlaps,
+        history=np.concatenate([solution.history for solution in model.solutions]),
+        converged=model.solutions[-1].converged,
+        warnings=rivals.warnings,
     )
-    return scoring.summarise(comparison, scored)

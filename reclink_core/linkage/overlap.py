@@ -29,8 +29,8 @@ def files_overlap(
     usual = [([starting_m(len(levels), equal) for levels in u], 1.0) for equal in _USUAL_AGREEMENT]
     for trial, discount in [(m, _DISTRUST), *usual]:
         weight = np.minimum(pattern_weights(comparison.levels, trial, u)[pairs.pattern] + rarity, HEAVIEST)
-        ratio = np.bincount(own_records, np.exp(weight) * other.copies[other_records], len(own.row))
-        ratio = ratio / (other.n_people * discount) + coverage.missed(trial).share
+        total = np.bincount(own_records, np.exp(weight) * other.copies[other_records], len(own.row))
+        ratio = total / (other.n_people * discount) + coverage.missed(trial).share
         shares = 0.9 / 2.0 ** np.arange(np.log2(own.n_people) + 1)
         if any(dot(own.copies, np.log1p(share * (ratio - 1))) > _LEAST_EVIDENCE for share in shares):
             return True

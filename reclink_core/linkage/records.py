@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass, field, replace
+import dataclasses
+from dataclasses import dataclass, replace
 
 import numpy as np
 import pyarrow as pa
@@ -31,10 +32,10 @@ class EncodedField:
     """
 
     field: Field
-    a: Array = field(repr=False)
-    b: Array = field(repr=False)
-    comparison: Categories = field(repr=False)
-    other_b: Array | None = field(default=None, repr=False)
+    a: Array = dataclasses.field(repr=False)
+    b: Array = dataclasses.field(repr=False)
+    comparison: Categories = dataclasses.field(repr=False)
+    other_b: Array | None = dataclasses.field(default=None, repr=False)
 
     @property
     def name(self) -> str:
@@ -82,8 +83,8 @@ class Records:
 
     fields: tuple[EncodedField, ...]
     set_aside: tuple[SetAside, ...]
-    position_a: Array = field(repr=False)
-    position_b: Array = field(repr=False)
+    position_a: Array = dataclasses.field(repr=False)
+    position_b: Array = dataclasses.field(repr=False)
 
     @property
     def n_a(self) -> int:

@@ -124,7 +124,7 @@ def test_too_few_fields_are_named():
 
 
 def test_one_weak_field_cannot_set_a_sample_size():
-    pair = named(2_000, 10_000)
+    pair = named(2_000, 5_000)
     fit = link(pair.a, pair.b, fields=["birth_date"])
     assert (fit.status, fit.curve.calibrated) == ("not identified", False)
 
