@@ -67,16 +67,6 @@ def _update(key: str, **changes: Any) -> None:
     st.session_state[_SLOT + key] = replace(_slot(key), widget=uuid4().hex, **changes)
 
 
-def _drop_streamlit_copy(file_id: str | None = None) -> None:
-    """Drop one file that Streamlit holds for this session, or all of them."""
-    if context := get_script_run_ctx():
-        files: Any = context.uploaded_file_mgr
-        if file_id:
-            files.remove_file(context.session_id, file_id)
-        else:
-            files.remove_session_files(context.session_id)
-
-
 def _read(key: str, read: Reader, file: _Sent) -> None:
     """Take `file` in, or keep the earlier one and say what is wrong with this one."""
     several = len(file.sheets) > 1
@@ -92,7 +82,8 @@ def _receive(key: str, read: Reader, widget: str) -> None:
     file = st.session_state.get(widget)
     if file is None:
         return
-    _drop_streamlit_copy(file.file_id)
+    context: Any = get_script_run_ctx()
+    context.uploaded_file_mgr.remove_file(context.session_id, file.file_id)
     data = file.getvalue()
     try:
         _read(key, read, _Sent(file.name, sheet_names(data, file.name), data))
@@ -173,16 +164,25 @@ def has_files() -> bool:
     return any(slot.upload or slot.workbook for slot in slots)
 
 
-def forget_files() -> None:
-    """Drop every upload of this session, Streamlit's copies and everything derived from them."""
-    for key in [key for key in st.session_state if str(key).startswith(PRIVATE)]:
-        del st.session_state[key]
-    _drop_streamlit_copy()
-    if runtime.exists() and (context := get_script_run_ctx()):
+def _drop_streamlit_copies() -> None:
+    """Streamlit has no public way to drop a session's uploads, downloads or past widgets' options."""
+    context: Any = get_script_run_ctx()
+    context.uploaded_file_mgr.remove_session_files(context.session_id)
+    if runtime.exists():
         # A download is deleted by the second sweep that finds it unused. This run ends with the other.
         downloads = runtime.get_instance().media_file_mgr
         downloads.clear_session_refs(context.session_id)
         downloads.remove_orphaned_files()
+    widgets = context.session_state._state._new_widget_state.widget_metadata
+    for widget in [widget for widget in widgets if PRIVATE in widget]:
+        del widgets[widget]
+
+
+def forget_files() -> None:
+    """Drop every upload of this session, Streamlit's copies and everything derived from them."""
+    for key in [key for key in st.session_state if str(key).startswith(PRIVATE)]:
+        del st.session_state[key]
+    _drop_streamlit_copies()
     gc.collect()
     pa.default_memory_pool().release_unused()
 

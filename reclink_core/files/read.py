@@ -60,7 +60,10 @@ def reading(name: str | None, kind: str = "table") -> Iterator[None]:
     except (FileNotFoundError, IsADirectoryError, NotADirectoryError, PermissionError) as error:
         reason = os.strerror(error.errno or 0).lower()
         raise InputError(f"{prefix}The file cannot be opened ({reason}): check its path.") from None
-    except Exception:
+    except BaseException as error:
+        # The Excel library can fail with a Rust panic, which is no Exception and cannot be imported.
+        if not isinstance(error, Exception) and type(error).__name__ != "PanicException":
+            raise
         raise InputError(
             f"{prefix}The file cannot be read as {kind} data. It may be damaged or protected by a "
             "password: save it again, as CSV if you can."

@@ -14,7 +14,7 @@ from hypothesis import strategies as st
 from reclink_core.errors import InputError
 from reclink_core.files import limits
 from reclink_core.files.columns import find_column
-from reclink_core.files.read import read_table, sheet_names
+from reclink_core.files.read import read_table, reading, sheet_names
 from tests.files import forms
 
 PEOPLE = pd.DataFrame(
@@ -131,6 +131,13 @@ def test_the_sheet_is_asked_for_when_several_hold_a_table():
 def test_a_bad_file_is_named_with_its_fault_and_no_cell(data, cause):
     text = message(data, name="cohort")
     assert text.startswith("cohort: ") and cause in text and "Secret" not in text
+
+
+def test_a_library_panic_is_a_message_but_an_interrupt_is_not():
+    with pytest.raises(InputError, match="damaged"), reading("old.xls"):
+        raise type("PanicException", (BaseException,), {})
+    with pytest.raises(KeyboardInterrupt), reading("old.xls"):
+        raise KeyboardInterrupt
 
 
 def test_a_wrong_path_is_a_message(tmp_path):
