@@ -1,7 +1,7 @@
 """The parts that every page is laid out with. Each shows users' text as text."""
 
 import re
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
@@ -95,9 +95,11 @@ def table(frame: pd.DataFrame, file_name: str | None = None) -> None:
 
 def tabs(key: str, contents: dict[str, Callable[[], object]]) -> None:
     """Tabs of which only the open one runs. It stays open across page switches."""
-    labels: Sequence[str] = list(contents)
+    labels = list(contents)
     last = st.session_state.get(f"{key}_last")
-    shown = st.tabs(labels, key=key, on_change="rerun", default=last if last in labels else None)
+    if key not in st.session_state and last in labels:  # Passing `default` instead would replace the widget.
+        st.session_state[key] = last
+    shown = st.tabs(labels, key=key, on_change="rerun")
     for tab, (label, draw) in zip(shown, contents.items(), strict=True):
         if tab.open:
             st.session_state[f"{key}_last"] = label

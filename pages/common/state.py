@@ -19,7 +19,7 @@ def plan() -> Plan:
     return st.session_state.plan
 
 
-def replace(make: Callable[[Plan], Plan]) -> bool:
+def replace(make: Callable[[Plan], Plan]) -> None:
     """Make `make(plan())` the plan. If that is refused, keep the plan and leave the reason for `header`.
 
     Call this from a widget's callback, which runs before the sidebar and the page are drawn.
@@ -28,19 +28,18 @@ def replace(make: Callable[[Plan], Plan]) -> bool:
         st.session_state.plan = make(plan())
     except InputError as error:
         st.session_state.problem = str(error)
-        return False
-    return True
 
 
-def update(changes: Mapping[str, Any]) -> bool:
+def update(changes: Mapping[str, Any]) -> None:
     """Change the inputs at these dotted paths, with everything that follows from that."""
-    return replace(lambda current: editing.edit(current, changes))
+    replace(lambda current: editing.edit(current, changes))
 
 
 def open_plan(make: Callable[[], Plan]) -> None:
     """Swap the whole plan for another, keeping the old one for `undo_open`."""
     before = plan()
-    if replace(lambda _: make()) and before not in (plan(), Plan()):
+    replace(lambda _: make())
+    if before not in (plan(), Plan()):
         st.session_state.plan_before = before
 
 

@@ -34,6 +34,7 @@ def observed_rate(sensitivity: Numbers, fpf: Numbers, event_rate: Numbers) -> Nu
     return (sensitivity - fpf) * event_rate + fpf
 
 
+@np.errstate(divide="ignore", invalid="ignore")
 def masked_are(sensitivity: Numbers, fpf: Numbers, event_rate: Numbers) -> Numbers:
     """`are` without its checks: nan wherever the linkage is no better than chance."""
     gap = np.where(sensitivity > fpf, np.subtract(sensitivity, fpf), np.nan)

@@ -40,7 +40,14 @@ def axis(title: str, *, percent: bool = False, log: bool = False, **more: Any) -
         more = {"type": "log", "dtick": 1} | more
         if "range" in more:
             more["range"] = np.log10(more["range"]).tolist()
-    return {"title": {"text": title}, "automargin": True, "zeroline": False, **formats, **more}
+    return {
+        "title": {"text": title},
+        "automargin": True,
+        "zeroline": False,
+        "fixedrange": True,
+        **formats,
+        **more,
+    }
 
 
 def line(

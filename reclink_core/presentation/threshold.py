@@ -82,12 +82,15 @@ def threshold_chart(found: Consequences, measure: str = "power", choice: Choice 
         if picked.n_linked:
             rules.setdefault(found.position(picked), []).append(rule.upper())
     # A threshold between two rows links what the stricter of them links.
-    traces = [line(x, y, MEASURES[measure], shape="hv", showlegend=False)]
+    steps, limits = [x, y], {}
+    if found.curve.score_name in ("probability", "any_match"):
+        steps, limits = [np.append(x, 0), np.append(y, y[-1])], {"range": [-0.01, 1.01]}
+    traces = [line(steps[0], steps[1], MEASURES[measure], shape="hv", showlegend=False)]
     for (row, names), colour, symbol in zip(rules.items(), COLOURS[1:] + COLOURS[:1], SYMBOLS, strict=False):
         traces.append(points([x[row]], [y[row]], ", ".join(names), colour, symbol, size=14, showlegend=True))
     return figure(
         traces,
-        axis(f"Threshold on the {SCORE_NAMES[found.curve.score_name]}"),
+        axis(f"Threshold on the {SCORE_NAMES[found.curve.score_name]}") | limits,
         axis(MEASURES[measure], percent=measure not in _COUNTS, rangemode="tozero"),
         shapes=[guide(x=choice.threshold)] if choice and choice.n_linked else [],
     )

@@ -55,13 +55,16 @@ def percent(share: float, digits: int = 2) -> str:
 
 
 def probability(value: float) -> str:
-    """A probability or a threshold, with enough figures to tell it from 1."""
-    return number(value, 3 if not 0.999 <= value < 1 else min(2 - math.floor(math.log10(1 - value)), 8))
+    """A probability or a threshold, rounded down so that "or more" stays true, and never up to 1."""
+    if not 0 < value < 1:
+        return number(value)
+    decimals = min(2 - math.floor(math.log10(min(value, 10 * (1 - value), 0.5))), 6 if value > 0.5 else 12)
+    return number(min(math.floor(value * 10**decimals + 1e-9), 10**decimals - 1) / 10**decimals, decimals)
 
 
 def one_in(share: float) -> str:
     """A share as "1 in 1,000", or as "30 in 100" when it is large."""
-    return f"1 in {number(1 / share, 2)}" if share <= 0.1 else f"{number(100 * share, 2)} in 100"
+    return f"1 in {number(float(f'{1 / share:.2g}'))}" if share <= 0.1 else f"{number(100 * share, 2)} in 100"
 
 
 def false_links(fpf: float) -> str:

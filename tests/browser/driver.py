@@ -17,7 +17,7 @@ CHROMIUM = os.environ.get("CHROMIUM") or next(
 )
 _QUIET = ["--disable-gpu", "--disable-quic", "--disable-background-networking", "--disable-component-update"]
 
-expect.set_options(timeout=60_000)
+expect.set_options(timeout=30_000)
 
 
 def _listening(port):
@@ -80,11 +80,23 @@ def go_to(page, title):
     settle(page)
 
 
+def box(page, label):
+    """A number or text box."""
+    return page.locator("input").and_(page.get_by_label(label, exact=True))
+
+
 def enter(page, label, value):
     """Type in a number or text box."""
-    box = page.locator("input").and_(page.get_by_label(label, exact=True))
-    box.fill(str(value))
-    box.press("Enter")
+    box(page, label).fill(str(value))
+    box(page, label).press("Enter")
+    settle(page)
+
+
+def upload(page, label, path):
+    """Send a file, and wait until the page has taken it in."""
+    uploader = page.get_by_test_id("stFileUploader").filter(has_text=label).locator("input").element_handle()
+    uploader.set_input_files(path)
+    page.wait_for_function("input => !input.isConnected", arg=uploader, timeout=120_000)
     settle(page)
 
 
