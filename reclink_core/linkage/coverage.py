@@ -36,9 +36,9 @@ class Coverage:
 
     def __init__(self, comparison: Comparison) -> None:
         rng, fields = np.random.default_rng(0), comparison.fields
-        sides = [field.a for field in fields], [field.b for field in fields]
-        small, large = sorted(sides, key=lambda columns: len(columns[0]))
-        rows, partners = (rng.integers(len(side[0]), size=_IMAGINED) for side in (small, large))
+        sides = (comparison.people_a, [f.a for f in fields]), (comparison.people_b, [f.b for f in fields])
+        (own, small), (others, large) = sorted(sides, key=lambda side: len(side[0].row))
+        rows, partners = (rng.choice(people.one_row_each(), _IMAGINED) for people in (own, others))
         has = np.array([codes[rows] >= 0 for codes in small])
         partner_has = np.array([codes[partners] >= 0 for codes in large])
         compared, draw = has & partner_has, rng.random(has.shape, np.float32)

@@ -54,9 +54,9 @@ def near_excess(reference: Reference, chances: list[Chance], levels: Array) -> l
         clear = seen - expected > 0.2 * expected + 3 * np.sqrt(expected) + 2
         excess = np.zeros((len(alike), len(chance.u) + 1), np.float32)
         excess[:, 1 : n_levels - 1] = np.log(np.where(clear, weighted / expected, 1))[:, 1:-1]
-        # What the near misses gain, outright differences lose.
-        gained = np.sum((seen - expected) * (excess[:, :n_levels] > 0), axis=1)
-        excess[:, -2] = np.log(np.maximum(1 - gained / expected[:, -1], _LEAST_LEFT))
+        # Where near misses are commoner, outright differences may be rarer.
+        left = np.clip((seen[:, -1] + 1) / (expected[:, -1] + 1), _LEAST_LEFT, 1)
+        excess[:, -2] = np.log(left) * excess.any(axis=1)
         chosen = np.zeros(levels.shape[1], np.float32)
         for j in np.flatnonzero(excess.any(axis=1)):
             own = excess[j][levels[k]] * (levels[j] == EQUAL)

@@ -91,5 +91,5 @@ def _resemblance(column_a: str, a: _Profile, column_b: str, b: _Profile) -> floa
         same_spread = np.abs(a.quartiles - b.quartiles).max() < 0.3 * np.ptp(b.quartiles)
         alike = cosine > 0.6 or (contained > 0.3 and (header > 0.8 or same_spread))
     else:
-        alike = contained > (0.3 if a.is_date else 0.02) and len(x) > 1
+        alike = contained > (0.1 if a.is_date else 0.02) and len(x) > 1
     return float(cosine + contained / 4 + header / 4) if alike else 0.0

@@ -26,8 +26,12 @@ def starting_m(n_levels: int, equal: float = 0.8) -> Array:
 
 
 def level_weights(m: Array, u: Array) -> Array:
-    """log(m/u) at each level, with a last entry of zero that the level for missing indexes."""
-    return np.append(np.log(m / u), 0)
+    """log(m/u) at each level, with a last entry of zero that the level for missing indexes.
+
+    Being different is never evidence of a match, however rare it is.
+    """
+    weights = np.log(m / u)
+    return np.append(weights[:-1], [min(weights[-1], 0), 0])
 
 
 def pattern_weights(levels: Array, m: list[Array], u: list[Array]) -> Array:
@@ -125,13 +129,18 @@ def summarise(comparison: Comparison, scored: Scored) -> Estimate:
     )
     n_pairs = np.bincount(comparison.pairs.pattern, comparison.copies(comparison.pairs)).astype(int)
     n_compared = float(matches[comparison.allowed].sum())
+    bits = np.concatenate(
+        [level_weights(m, u)[:-1] for m, u in zip(scored.m, scored.u, strict=True)]
+    ) / np.log(2)
     status: Status = "converged" if scored.converged else "not converged"
     return Estimate(
         row_a,
         people_b.row[best.b[which]],
         probability,
         np.maximum(any_match, probability),
-        parameters=parameter_table(names, [field.levels for field in fields], scored.m, scored.u),
+        parameters=parameter_table(names, [field.levels for field in fields], scored.m, scored.u).assign(
+            weight=bits
+        ),
         weights=pd.DataFrame(np.transpose(scored.weights)[which] / np.log(2), columns=names),
         history=scored.history,
         status=status if overlaps else "no evidence of overlap",

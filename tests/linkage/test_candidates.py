@@ -7,7 +7,8 @@ from hypothesis import strategies as st
 from reclink_core.errors import InputError
 from reclink_core.linkage.blocks import Blocks
 from reclink_core.linkage.link import link
-from tests.linkage.examples import f1, linked, named, said
+from reclink_core.simulation import synthetic
+from tests.linkage.examples import draw, f1, linked, named, said
 
 rows = st.lists(st.tuples(st.integers(-1, 3), st.integers(-1, 500)), min_size=1, max_size=30)
 
@@ -92,3 +93,11 @@ def test_one_strong_identifier_is_not_thought_to_miss_many_matches():
     fit = link(a, b)
     assert len(linked(fit)) == 1_000
     assert fit.overlap == pytest.approx(0.5, abs=0.02)
+
+
+def test_matches_with_too_few_values_to_be_found_are_counted():
+    pair = draw(synthetic.crude(2_000, 10_000, n_hospitals=1))
+    fit = link(pair.a, pair.b)
+    bare = (pair.b.set_index("id").loc[pair.truth["id_b"], ["birth_day", "zip"]] == "").all(axis=1).mean()
+    assert fit.never_compared > bare
+    assert fit.overlap == pytest.approx(0.5, abs=0.07)
