@@ -5,6 +5,7 @@ import sys
 import tempfile
 from collections.abc import Iterator
 from functools import partial
+from inspect import unwrap
 from pathlib import Path
 
 import numpy as np
@@ -60,7 +61,12 @@ def rows() -> Iterator[Row]:
     )
     reviewed = Plan().changed({"design.test": "survival", "design.risk": 0.2, "uncertainty.kind": "review"})
     yield Row(
-        "Assurance", "Python", "survival, 10,000 draws", seconds(partial(assure, reviewed)), 0.1, "budget"
+        "Assurance",
+        "Python",
+        "survival, 10,000 draws",
+        seconds(partial(unwrap(assure), reviewed)),
+        0.1,
+        "budget",
     )
 
     random = np.random.default_rng(0)

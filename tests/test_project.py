@@ -10,7 +10,7 @@ from pathlib import Path
 import pytest
 
 ROOT = Path(__file__).parents[1]
-LAYERS = {"planning": 0, "files": 0, "identifiers": 1, "linkage": 1, "simulation": 2, "presentation": 3}
+LAYERS = {"planning": 0, "files": 1, "linkage": 2, "identifiers": 3, "simulation": 4, "presentation": 5}
 SOURCES = sorted((ROOT / "reclink_core").rglob("*.py"))
 DOCS = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 

@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
+from typing import Any
 
 import pandas as pd
 import streamlit as st
@@ -27,7 +28,7 @@ _START = {
     "any_match": [0.995, 0.85, 0.5, 0.06],
     "count": [150, 80, 60, 400],
 }
-_CHANCE = {"min_value": 0.0, "max_value": 1.0, "format": "%g"}
+_CHANCE: dict[str, Any] = {"min_value": 0.0, "max_value": 1.0, "format": "%g"}
 
 
 @dataclass(frozen=True)
@@ -68,8 +69,8 @@ def _typed_curve() -> ThresholdCurve:
     ):  # The widget holds edits to its starting table, and loses them off screen.
         memory.typed_start = memory.get("typed_table", pd.DataFrame(_START))
     columns = {
-        "probability": st.column_config.NumberColumn("Link probability", **_CHANCE),  # type: ignore[arg-type]
-        "any_match": st.column_config.NumberColumn("Chance of any match", **_CHANCE),  # type: ignore[arg-type]
+        "probability": st.column_config.NumberColumn("Link probability", **_CHANCE),
+        "any_match": st.column_config.NumberColumn("Chance of any match", **_CHANCE),
         "count": st.column_config.NumberColumn("Records", min_value=0),
     }
     left, right = st.columns([2, 1], gap="medium")
@@ -120,9 +121,9 @@ def offer_from(source: str) -> Offer | None:
         from pages.common.scores import imported_curve
 
         imported = imported_curve()
-        return imported and Offer(
-            imported, partial(_carry_button, partial(adopt, curve=imported, source="imported"))
-        )
+        if imported is None:
+            return None
+        return Offer(imported, partial(_carry_button, partial(adopt, curve=imported, source="imported")))
     if source == "plan" and plan.curve:
         return Offer(plan.curve.restore(), partial(_carry_button, move_threshold))
     curve = _typed_curve() if source == "typed" else published_curve(plan)

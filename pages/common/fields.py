@@ -46,9 +46,8 @@ def field(path: str, *, label: str | None = None, radio: bool = False, key: str 
         shown = float(f"{shown:.{4 if shown < 99 or not spec.percent else 6}g}")
     widget = {"help": spec.help or None, **bind(key + path, shown, store), **widget}
     if spec.options:
-        (st.radio if radio else st.selectbox)(
-            title, list(spec.options), format_func=spec.options.get, **widget
-        )
+        choose: Any = st.radio if radio else st.selectbox
+        choose(title, list(spec.options), format_func=spec.options.get, **widget)
     elif isinstance(value, bool):
         st.toggle(title, **widget)
     elif isinstance(value, str):

@@ -64,7 +64,8 @@ def example(name: str) -> Plan:
 def published_curve(plan: Plan) -> ThresholdCurve:
     """The dissertation's example for this meaning of a link: Table 2.1, or the curve ψ = 0.01^(1/φ)."""
     if not plan.link_is_outcome:
-        return ThresholdCurve.from_table(*np.transpose(PUBLISHED_PATTERNS), n_records=PUBLISHED_RECORDS)
+        probability, count = np.transpose(PUBLISHED_PATTERNS)
+        return ThresholdCurve.from_table(probability, count, PUBLISHED_RECORDS)
     frontier, rate = Frontier.from_formula(0.01, n_points=51), derived.event_rate(plan)
     matched = np.diff(frontier.sensitivity, prepend=0) * rate
     linked = matched + np.diff(frontier.fpf, prepend=0) * (1 - rate)

@@ -75,7 +75,7 @@ class Scenario:
             risks, sizes, weights = (
                 [getattr(g, name) for g in v.groups] for name in ("risk", "size", "weight")
             )
-            excess = sum(weights) / max(np.count_nonzero(weights), 1)  # From weights typed as 0.333.
+            excess = sum(weights) / max(sum(map(bool, weights)), 1)  # From weights typed as 0.333.
             weights = [weight and weight - excess for weight in weights]
             contrast = Contrast(risks, sizes, first, second, weights)
             if size is None:

@@ -1,9 +1,9 @@
 """A plan's answer: its sample size, power or detectable effect, with and without linkage error."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
-from functools import lru_cache
-from typing import Any
+from functools import lru_cache, wraps
+from typing import Any, TypeVar
 
 import numpy as np
 
@@ -16,6 +16,7 @@ from reclink_core.planning.scenario import PERFECT, Scenario
 
 _EFFECT_STEPS = 2**14
 Changes = Mapping[str, Any] | None
+Result = TypeVar("Result")
 
 
 @dataclass(frozen=True)
@@ -107,6 +108,19 @@ def solve(plan: Plan, changes: Changes = None) -> Solution:
     return _solve(Scenario(plan, changes))
 
 
+def remembered(function: Callable[[Plan], Result]) -> Callable[[Plan], Result]:
+    """Cache a function of a plan's numbers, since exact powers are slow and each page asks for them again."""
+    cached = lru_cache(maxsize=64)(function)
+
+    @wraps(function)
+    def call(plan: Plan) -> Result:
+        sections = ("meaning", "design", "accuracy", "uncertainty")
+        return cached(Plan(**{name: getattr(plan, name) for name in sections}))
+
+    return call
+
+
+@remembered
 def size_study(plan: Plan) -> Sizing:
     """Solve a plan for the sample size, the power or the detectable effect.
 
@@ -119,11 +133,6 @@ def size_study(plan: Plan) -> Sizing:
     >>> size_study(Plan().changed(changes)).actual.groups
     [6049, 6049]
     """
-    return _size_study(Plan(meaning=plan.meaning, design=plan.design, accuracy=plan.accuracy))
-
-
-@lru_cache(maxsize=64)  # The sidebar and the page both ask. A plan holds nothing about any person.
-def _size_study(plan: Plan) -> Sizing:
     scenario = Scenario(plan)
     actual, perfect = _solve(scenario), solve(plan, PERFECT)
     power = actual.design.power(perfect.n1, scenario.test, plan.design.method).value
@@ -184,9 +193,10 @@ class PowerCurve:
     perfect: Array
 
 
-def power_curve(plan: Plan, sizing: Sizing) -> PowerCurve:
-    """Power around the plan's size, by the exact method if its answer used that."""
-    scenario, solution = Scenario(plan), sizing.actual
+@remembered
+def power_curve(plan: Plan) -> PowerCurve:
+    """Power around the plan's size, exact where its answer had to be."""
+    scenario, solution = Scenario(plan), size_study(plan).actual
     flawless = Scenario(plan, PERFECT)
     size = _effect_size(scenario, plan.design.method) if plan.design.solve_for == "effect" else None
     designs = solution.design, flawless.design_with(size)
@@ -195,6 +205,7 @@ def power_curve(plan: Plan, sizing: Sizing) -> PowerCurve:
         return PowerCurve(n, *(design.normal_power(scenario.n1_of(n), scenario.test) for design in designs))
     n = np.linspace(0.25, 2, 8) * solution.n
     exact = (
-        [design.power(n1, scenario.test, "exact").value for n1 in scenario.n1_of(n)] for design in designs
+        [design.power(n1, scenario.test, plan.design.method).value for n1 in scenario.n1_of(n)]
+        for design in designs
     )
     return PowerCurve(n, *map(np.array, exact))

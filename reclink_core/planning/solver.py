@@ -24,7 +24,7 @@ def smallest(reaches: Callable[[Numbers], Numbers], low: int, high: int, start: 
     """
     at = np.clip(high if start is None else start, low, high).astype(float)
     step = np.ceil(at / 32) if start is not None else np.inf
-    below, above = np.float64(low - 1), np.float64(np.inf)
+    below, above = np.array(low - 1.0), np.array(np.inf)
     for _ in range(200):
         reached = reaches(at[()])
         below, above = np.where(reached, below, at), np.where(reached, at, above)

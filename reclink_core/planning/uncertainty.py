@@ -11,7 +11,7 @@ from reclink_core.planning.designs.base import generator
 from reclink_core.planning.efficiency import fpf_from_ppv
 from reclink_core.planning.plan import Plan
 from reclink_core.planning.scenario import Scenario, with_accuracy
-from reclink_core.planning.sizing import people_needed, size_study, solve
+from reclink_core.planning.sizing import people_needed, remembered, size_study, solve
 
 _DRAWS = 10_000
 _INTERVAL = (0.025, 0.975)
@@ -89,6 +89,7 @@ def accuracy_draws(plan: Plan) -> list[Array]:
     return draws
 
 
+@remembered
 def assure(plan: Plan) -> Assurance:
     """Carry the uncertainty in a plan's accuracy through to its efficiency and sample size."""
     require(

@@ -7,7 +7,7 @@ from reclink_core.hints import Array, Numbers
 from reclink_core.planning import derived
 from reclink_core.planning.efficiency import are, linked_efficiency, masked_are, rule_of_thumb
 from reclink_core.planning.plan import Plan
-from reclink_core.presentation.figures import COLOURS, ORANGE, axis, figure, heatmap, line, points
+from reclink_core.presentation.figures import COLOURS, ORANGE, Trace, axis, figure, heatmap, line, points
 from reclink_core.presentation.sizing_words import accuracy_clause
 from reclink_core.presentation.words import number, percent
 
@@ -77,7 +77,7 @@ def efficiency_map(plan: Plan, *, log: bool = True, multiplier: bool = False) ->
     z = _efficiency(plan, y[:, None], x)
     if multiplier:
         levels = {"start": 1.5, "end": _LARGEST_MULTIPLIER, "size": 0.5}
-        style = {"contours": levels, "zmin": 1, "zmax": _LARGEST_MULTIPLIER, "reversescale": True}
+        style: Trace = {"contours": levels, "zmin": 1, "zmax": _LARGEST_MULTIPLIER, "reversescale": True}
         surface = heatmap(x, y, 1 / z, "Sample-size multiplier", hoverinfo="skip", **style)
     else:
         levels = {"start": 0.1, "end": 0.9, "size": 0.1}

@@ -37,7 +37,8 @@ def axis(title: str, *, percent: bool = False, log: bool = False, **more: Any) -
     """A labelled axis. With `percent`, values are shares. A `range` is in the data's units."""
     formats = {"tickformat": ",.4~p" if percent else ",.6~r", "hoverformat": ".3~p" if percent else ",.5~r"}
     if log:
-        more = {"type": "log", "dtick": 1} | more
+        more.setdefault("dtick", 1)
+        more["type"] = "log"
         if "range" in more:
             more["range"] = np.log10(more["range"]).tolist()
     return {

@@ -5,9 +5,9 @@ import pandas as pd
 import plotly.graph_objects as go
 
 from reclink_core.planning import derived
+from reclink_core.planning.bias import type_1_curve
 from reclink_core.planning.grid import Grid
 from reclink_core.planning.plan import Plan
-from reclink_core.planning.bias import type_1_curve
 from reclink_core.planning.sizing import Sizing, main_effect, power_curve
 from reclink_core.planning.solver import InvalidTest
 from reclink_core.planning.uncertainty import Assurance
@@ -30,7 +30,7 @@ _PEOPLE = "People enrolled"
 
 def power_chart(plan: Plan, sizing: Sizing) -> go.Figure:
     """Power against the people enrolled, with and without linkage error."""
-    curve, actual, perfect = power_curve(plan, sizing), sizing.actual, sizing.perfect
+    curve, actual, perfect = power_curve(plan), sizing.actual, sizing.perfect
     traces = [
         line(curve.n, curve.perfect, "Perfect linkage", GREY, "dash"),
         line(curve.n, curve.actual, "With linkage error"),

@@ -2,15 +2,13 @@
 
 import math
 from collections.abc import Sequence
-from contextlib import suppress
 
 import pandas as pd
 
 from reclink_core.planning.accuracy_inputs import SOURCES
-from reclink_core.errors import InputError
 from reclink_core.planning.bias import Bias
-from reclink_core.planning.designs.base import Effect
 from reclink_core.planning.cost import CostComparison
+from reclink_core.planning.designs.base import Effect
 from reclink_core.planning.plan import Plan
 from reclink_core.planning.sizing import Sizing, Solution, main_effect
 from reclink_core.planning.uncertainty import Assurance, assure

@@ -92,7 +92,9 @@ def required_table(plan: Plan) -> pd.DataFrame:
 def _named(plan: Plan) -> tuple[list[str], Array, Array]:
     rules = plan.tradeoffs.rules
     names = ["This plan", *(rule.name or f"Rule {row}" for row, rule in enumerate(rules, start=1))]
-    sensitivity, fpf = np.array([(rule.sensitivity, rule.fpf) for rule in (plan.accuracy, *rules)]).T
+    sensitivity, fpf = np.array(
+        [(plan.accuracy.sensitivity, plan.accuracy.fpf), *((r.sensitivity, r.fpf) for r in rules)]
+    ).T
     require(np.all(sensitivity > fpf), "Each rule's FPF must be below its sensitivity: correct that row.")
     return names, sensitivity, fpf
 

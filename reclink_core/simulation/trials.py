@@ -34,10 +34,10 @@ def _log_rank(times: Sequence[Array], sizes: Sequence[int]) -> float:
 def event_trial(design: LinkedEvents, sizes: Sequence[int], random: np.random.Generator) -> float:
     """A study in which a link is the outcome."""
     times = []
-    for n, risk, sensitivity, fpf in zip(sizes, design.risk, design.sensitivity, design.fpf, strict=True):
-        death = random.exponential(-1 / np.log1p(-risk), n)
+    for size, risk, sensitivity, fpf in zip(sizes, design.risk, design.sensitivity, design.fpf, strict=True):
+        death = random.exponential(-1 / np.log1p(-risk), size)
         died = death < 1
-        linked = random.random(n) < np.where(died, sensitivity, fpf)
+        linked = random.random(size) < np.where(died, sensitivity, fpf)
         times.append(np.concatenate([death[linked & died], random.random(np.count_nonzero(linked & ~died))]))
     if isinstance(design, Survival):
         return _log_rank(times, sizes)

@@ -4,6 +4,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from typing import ClassVar
 
 import numpy as np
 from scipy.special import ndtr, ndtri
@@ -13,8 +14,8 @@ from reclink_core.hints import Array, Numbers
 DRAWS = 20_000
 """Draws of a statistic whose distribution cannot be enumerated. The standard error is at most 0.0036."""
 
-# Below the first count the normal approximation is never trusted. Up to the second it is checked.
-_TOO_FEW, _ENOUGH, _LARGEST_GAP = 10, 100, 0.015
+# The normal approximation is never trusted below this count, nor when it is this far from the exact power.
+_TOO_FEW, _LARGEST_GAP = 10, 0.015
 
 
 @dataclass(frozen=True)
@@ -66,6 +67,9 @@ class Power:
 class Design(ABC):
     """A study with its linkage errors. Inputs may be arrays wherever the normal method is used."""
 
+    enough: ClassVar[float] = 200
+    """The smallest expected count from which the approximation is trusted without being checked."""
+
     @property
     @abstractmethod
     def weights(self) -> Sequence[Numbers]:
@@ -116,7 +120,7 @@ class Design(ABC):
         direction = self.direction if direction is None else direction
         normal = Power(float(self.normal_power(n1, test, direction)), exact=False)
         fewest = self.fewest_per_person * n1
-        if method == "normal" or fewest == np.inf or (method == "auto" and fewest >= _ENOUGH):
+        if method == "normal" or fewest == np.inf or (method == "auto" and fewest >= self.enough):
             return normal
         sizes = [int(size) for size in self.sizes(max(np.floor(n1 + 1e-9), 1))]
         exact = Power(self.exact_power(sizes, test, direction), exact=True)

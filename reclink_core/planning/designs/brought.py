@@ -221,6 +221,8 @@ class Discrete(BroughtOutcome):
 class Binary(Discrete):
     """An outcome that is present or absent."""
 
+    enough = 40
+
     def variance(self, mean: Numbers) -> Numbers:
         return mean * (1 - mean)
 

@@ -45,6 +45,8 @@ def _over_time(value: Numbers) -> Array:
 class Survival(LinkedEvents):
     """Two groups whose `risk` is the true chance of the event by the end of follow-up."""
 
+    enough = 40
+
     def _observed_curve(self, group: int, times: Array) -> tuple[Array, Array]:
         """The observed survival S*(t) and its density."""
         risk, sensitivity, fpf = (_over_time(v[group]) for v in (self.risk, self.sensitivity, self.fpf))
