@@ -43,10 +43,11 @@ class Chance:
 
         One of two values that differ by a slip is probably the true one, so the commoner counts.
         """
-        rarity = np.zeros(len(level), np.float32)
-        close = np.flatnonzero((level >= EQUAL) & (level <= self.field.comparison.n_slips))
-        commoner = np.maximum(self._log_frequency[x[close]], self._log_frequency[y[close]])
-        rarity[close] = np.log(self.u / self.scale)[level[close]] - commoner
+        commoner = self._log_frequency.take(x)
+        if n_slips := self.field.comparison.n_slips:
+            commoner = np.maximum(commoner, self._log_frequency.take(y))
+        usual = np.log(self.u / self.scale, dtype=np.float32).take(level)
+        rarity = (usual - commoner) * ((level >= EQUAL) & (level <= n_slips))
         if SWAPPED in self.field.levels:
             swapped = self.field.levels.index(SWAPPED)
             pairs = np.flatnonzero(level == swapped)
@@ -134,6 +135,6 @@ def measure_lifts(comparison: Comparison, chances: list[Chance], reference: Refe
         for number, context in enumerate(contexts[k], start=1):
             lifts[number] = np.log(context.frequency(columns, columns[k], copies, overall) / overall)
             row[(row == 0) & (comparison.levels[list(context.fields)] == EQUAL).all(axis=0)] = number
-        return Lift(lifts[:, :n_a], lifts[:, n_a:], row)
+        return Lift(lifts[:, :n_a].copy(), lifts[:, n_a:], row)
 
     return in_parallel(measure, range(len(fields)))

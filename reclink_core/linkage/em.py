@@ -44,7 +44,7 @@ class Matching:
     def weight(self, parameters: Parameters, pairs: Pairs, rarity: Array) -> Array:
         """Each pair's log likelihood ratio."""
         by_pattern = scoring.pattern_weights(self.comparison.levels, parameters.m, self.u)
-        return np.minimum(by_pattern[pairs.pattern] + rarity, scoring.HEAVIEST)
+        return np.minimum(by_pattern.take(pairs.pattern) + rarity, scoring.HEAVIEST)
 
     def contenders(self, parameters: Parameters, pairs: Pairs, weight: Array, least: float) -> Array:
         """Which pairs have odds above `least`, or are their person's best. Two people make one pair."""
@@ -78,7 +78,7 @@ class Matching:
     def probability(self, parameters: Parameters, sweeps: int) -> Array:
         """The E-step."""
         by_pattern = np.minimum(scoring.pattern_weights(self._levels, parameters.m, self.u), scoring.HEAVIEST)
-        odds = (np.exp(by_pattern) * self.prior(parameters))[self._pattern] * self._rarity
+        odds = (np.exp(by_pattern) * self.prior(parameters)).take(self._pattern) * self._rarity
         probability, self.free = propagate(odds, self.a, self.b, self.free, 0 if self.many_to_one else sweeps)
         return probability
 

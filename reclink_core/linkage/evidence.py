@@ -29,11 +29,11 @@ class Evidence:
     def rarity(self, k: int, pairs: Pairs) -> Array:
         """What field `k` adds to log(m/u): more for a rare value, less for one that other fields predict."""
         field, lift = self._comparison.fields[k], self._lifts[k]
-        level = self._comparison.levels[k][pairs.pattern]
-        rarity = self._chances[k].rarity(level, field.a[pairs.a], field.b[pairs.b])
+        level = self._comparison.levels[k].take(pairs.pattern)
+        rarity = self._chances[k].rarity(level, field.a.take(pairs.a), field.b.take(pairs.b))
         if lift is not None:
             row = (lift.row * (self._comparison.levels[k] == EQUAL))[pairs.pattern]
-            rarity -= lift.a[row, pairs.a]
+            rarity -= lift.a.take(row * len(field.a) + pairs.a)
         return rarity - self._near[k][pairs.pattern]
 
     def joint(self, pairs: Pairs, rarities: list[Array], doubt: Array) -> Array:
@@ -60,7 +60,7 @@ class Evidence:
 
     def _change(self, k: int, pairs: Pairs, m: Array, rarity: Array, matches: Array) -> Array:
         field, chance, lift = self._comparison.fields[k], self._chances[k], self._lifts[k]
-        level = self._comparison.levels[k][pairs.pattern]
+        level = self._comparison.levels[k].take(pairs.pattern)
         known = np.flatnonzero((level >= 0) & (field.b[pairs.b] >= 0))
         pairs, matches = pairs.take(known), matches[known]
         x, y = field.a[pairs.a], field.b[pairs.b]

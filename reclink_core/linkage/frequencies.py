@@ -73,7 +73,7 @@ def _company(given: Array, codes: Array, rows: slice, copies: Array | None = Non
 def _others(codes: Array, rows: slice, copies: Array | None = None) -> Array:
     counts = np.bincount(codes + 1, copies).astype(np.float32) - 1
     counts[0] = 0
-    return counts[codes[rows] + 1]
+    return counts.take(codes[rows] + 1)
 
 
 @dataclass(frozen=True)

@@ -49,7 +49,7 @@ class Categories:
 
     def compare(self, x: Array, y: Array) -> Array:
         """The level of each pair of codes."""
-        level = np.where(x == y, np.int8(EQUAL), np.int8(len(self.levels) - 1))
+        level = (x != y) * np.int8(len(self.levels) - 1)
         level[(x < 0) | (y < 0)] = MISSING
         if len(self.levels) > 2:
             unequal = np.flatnonzero(level > EQUAL)

@@ -4,6 +4,8 @@ Where fields are weak, a small excess of look-alikes over what the model expects
 overlap. Such an excess is just as visible inside the larger file, where it is measured and taken off.
 """
 
+from functools import reduce
+
 import numpy as np
 import pandas as pd
 
@@ -24,7 +26,7 @@ CROWDS = (0.05, 0.5)
 
 def crowd_of(log_expected: Array) -> Array:
     """0 for the records with the fewest expected look-alikes, and one more past each of `CROWDS`."""
-    return np.digitize(log_expected, np.log(CROWDS))
+    return reduce(np.add, ((log_expected > np.log(edge)).view(np.int8) for edge in CROWDS))
 
 
 def near_excess(reference: Reference, chances: list[Chance], levels: Array) -> list[Array]:
@@ -99,7 +101,7 @@ def joint_excess(
         crowd = crowd_of(np.log(expected / reference.share))
         # Each record counts alike, except that one with almost no look-alikes can say little.
         weight = 1 / np.maximum(expected / (CROWDS[0] * reference.share), 1)
-        seen = (np.bincount(cell)[cell] - 1) * weight
+        seen = (np.bincount(cell).take(cell) - 1) * weight
         n_seen, n_expected, spread = (
             np.bincount(crowd, own, len(CROWDS) + 1) for own in (seen, expected * weight, seen * weight)
         )

@@ -24,7 +24,7 @@ class Side:
 
     def total(self, values: Array) -> Array:
         """For each pair, the sum of `values` over all its person's pairs."""
-        return np.bincount(self.person, values)[self.person]
+        return np.bincount(self.person, values).take(self.person)
 
     def rivals(self, odds: Array, partners: Array) -> Array:
         """For each pair, 1 plus the odds of its person's other pairs, each `partners` times over."""

@@ -4,7 +4,6 @@ from dataclasses import dataclass, replace
 from functools import cached_property, partial, reduce
 
 import numpy as np
-from scipy.special import expit
 
 from reclink_core.hints import Array, Progress
 from reclink_core.linkage import scoring
@@ -66,10 +65,8 @@ def fit_one_to_one(comparison: Comparison, many_to_one: bool, progress: Progress
 def _weigh(evidence: Evidence, model: Matching) -> _Weighed:
     pairs = model.comparison.pairs
     by_field = in_parallel(lambda k: evidence.rarity(k, pairs), range(len(model.u)))
-    chance = expit(
-        model.weight(model.start, pairs, reduce(np.add, by_field)) + np.log(model.prior(model.start))
-    )
-    doubt = chance * (1 - chance) * model.comparison.copies(pairs)
+    odds = np.exp(model.weight(model.start, pairs, reduce(np.add, by_field))) * model.prior(model.start)
+    doubt = odds / (1 + odds) ** 2 * model.comparison.copies(pairs)
     return _Weighed(pairs, by_field, evidence.joint(pairs, by_field, doubt))
 
 

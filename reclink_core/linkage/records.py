@@ -60,8 +60,8 @@ class EncodedField:
 
     def compare(self, rows_a: Array, rows_b: Array) -> Array:
         """The level of each pair of rows, as a position in `levels`; -1 if either value is missing."""
-        x = self.a[rows_a]
-        level = self.comparison.compare(x, self.b[rows_b])
+        x = self.a.take(rows_a)
+        level = self.comparison.compare(x, self.b.take(rows_b))
         if self.other_b is not None:
             swapped = self.levels.index(SWAPPED)
             level += level == swapped

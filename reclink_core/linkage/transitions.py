@@ -44,7 +44,7 @@ def correction(a: End, b: End, matches: Array) -> Array:
     """
 
     def total(group: Array) -> Array:
-        return np.bincount(group, matches)[group]
+        return np.bincount(group, matches).take(group)
 
     own = [total(group) - matches for group in (combine(a.record, b.value), combine(b.record, a.value))]
     same = np.maximum(total(combine(a.value, b.value)) - matches - own[0] - own[1] - _DISCOUNT, 0)
