@@ -71,8 +71,8 @@ def timings() -> list[Row]:
 
 
 if __name__ == "__main__":
-    print("True nulls rejected at the 5% level, of 500 linkages (Monte Carlo error 1 point)\n")
-    rates = type_one_errors(runs=500, n_a=2_000)
+    print("True nulls rejected at the 5% level, of 400 linkages (Monte Carlo error 1.1 points)\n")
+    rates = type_one_errors(runs=400, n_a=2_000)
     print_table(
         ["Model", "Default adjustment", "No adjustment"],
         ([family, f"{row[True]:.1%}", f"{row[False]:.1%}"] for family, row in rates.iterrows()),

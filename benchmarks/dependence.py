@@ -2,30 +2,31 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from functools import partial
+from functools import cache, partial
 
 import numpy as np
 import pandas as pd
 
 from benchmarks.harness import Row, print_rows, print_table, seconds
 from reclink_core.linkage.dependence import samples
-from reclink_core.linkage.dependence.independence import LEVEL, IndependenceTest, kelley_test, mixture_test
+from reclink_core.linkage.dependence.independence import LEVEL, kelley_test, mixture_test
 from reclink_core.linkage.dependence.rates import error_rates
+from reclink_core.linkage.dependence.survey import Kind, independence_of
 from reclink_core.linkage.fit import Fit
 from reclink_core.linkage.link import link
 from reclink_core.simulation.population import Design, Field
 from reclink_core.simulation.synthetic import generate
 
-Draw = Callable[[np.random.Generator], pd.DataFrame]
+Draw = Callable[[np.random.Generator], pd.DataFrame | samples.NonMatches]
 TAMPA = np.array([0.86, 0.78, 0.83, 0.93, 0.99])
 CHANCE = np.array([0.02, 0.05, 0.3, 0.1, 0.5])
 
 
 @dataclass(frozen=True)
 class Setting:
-    """A test, and a source of samples in which fields are independent."""
+    """A kind of sample, and a source of samples in which fields are independent."""
 
-    test: Callable[..., IndependenceTest]
+    kind: Kind
     draw: Draw
 
 
@@ -48,35 +49,41 @@ def independent_pairs(n_pairs: int, m: np.ndarray, u: np.ndarray, match_share: f
     return draw
 
 
-def pairs_of_files(sample: Callable[[Fit, int], pd.DataFrame], *fields: Field) -> Draw:
-    """Samples as the Dependence page takes them, from two linked files whose values are uneven."""
-
-    def draw(rng: np.random.Generator) -> pd.DataFrame:
-        pair = generate(Design(600, 900, 400, fields), rng)
-        return sample(link(pair.a, pair.b), int(rng.integers(2**31)))
-
-    return draw
+@cache
+def linked_files(seed: int) -> Fit:
+    """Two files whose fields are independent, with values of uneven frequency."""
+    fields = [Field(f"field {size}", np.arange(1, size + 1) ** -0.6, 0.9) for size in (8, 20, 40, 100, 800)]
+    pair = generate(Design(400, 600, 250, fields), seed)
+    return link(pair.a, pair.b)
 
 
-UNEVEN = [Field(f"field {size}", 1 / np.arange(1, size + 1), accuracy=0.9) for size in (8, 20, 40, 100)]
-KEY = Field("key", np.ones(800), accuracy=0.9)
+def pairs_of_files(sample: Callable[[Fit], pd.DataFrame | samples.NonMatches]) -> Draw:
+    """Samples as the Dependence page takes them from a fit."""
+    return lambda rng: sample(linked_files(int(rng.integers(2**31))))
+
+
 SETTINGS = {
-    "Matches, 5 fields, 1,000 pairs": Setting(kelley_test, independent_pairs(1000, TAMPA, CHANCE, 1)),
-    "Matches, 3 fields, 200 pairs": Setting(kelley_test, independent_pairs(200, TAMPA[:3], CHANCE[:3], 1)),
-    "Non-matches, 5 fields, 5,000 pairs": Setting(kelley_test, independent_pairs(5000, TAMPA, CHANCE, 0)),
+    "Matches, 5 fields, 1,000 pairs": Setting("matches", independent_pairs(1000, TAMPA, CHANCE, 1)),
+    "Matches, 3 fields, 200 pairs": Setting("matches", independent_pairs(200, TAMPA[:3], CHANCE[:3], 1)),
+    "Non-matches, 5 fields, 5,000 pairs": Setting("non-matches", independent_pairs(5000, TAMPA, CHANCE, 0)),
     "Unlabelled, 4 fields, 2,000 pairs": Setting(
-        mixture_test, independent_pairs(2000, TAMPA[:4], CHANCE[:4], 0.3)
+        "unlabelled pairs", independent_pairs(2000, TAMPA[:4], CHANCE[:4], 0.3)
     ),
-    "Unlabelled, 5 fields, 500 pairs": Setting(mixture_test, independent_pairs(500, TAMPA, CHANCE, 0.3)),
-    "Non-matches of two files": Setting(kelley_test, pairs_of_files(samples.non_matches, *UNEVEN, KEY)),
-    "Unlabelled pairs of two files": Setting(mixture_test, pairs_of_files(samples.unlabelled, *UNEVEN, KEY)),
+    "Unlabelled, 5 fields, 500 pairs": Setting(
+        "unlabelled pairs", independent_pairs(500, TAMPA, CHANCE, 0.3)
+    ),
+    "Non-matches of two files": Setting("non-matches", pairs_of_files(samples.non_matches)),
+    "Unlabelled pairs of two files": Setting("unlabelled pairs", pairs_of_files(samples.unlabelled)),
 }
 
 
 def null_rejections(setting: Setting, runs: int = 1000, resamples: int = 99) -> Rejections:
     """Test `runs` samples from a setting."""
     rng = np.random.default_rng(0)
-    results = [setting.test(setting.draw(rng), resamples=resamples, seed=run) for run in range(1, runs + 1)]
+    results = [
+        independence_of(setting.draw(rng), setting.kind, resamples=resamples, seed=run)
+        for run in range(1, runs + 1)
+    ]
     p_values = [[r.bootstrap_p, r.chi_square_p, r.field_pairs["p_value"].min()] for r in results]
     return Rejections(*np.mean(np.array(p_values) <= LEVEL, axis=0))
 
@@ -84,9 +91,13 @@ def null_rejections(setting: Setting, runs: int = 1000, resamples: int = 99) -> 
 def timings() -> list[Row]:
     """Each check on a small and on the largest input."""
     rows = []
+    tests: list[tuple[str, Callable[..., object], float]] = [
+        ("T test", kelley_test, 1),
+        ("Mixture test", mixture_test, 0.3),
+    ]
     for n_fields, n_pairs, target in [(5, 1000, 0.1), (12, 100_000, 3.0)]:
         m, u = np.linspace(0.8, 0.98, n_fields), np.geomspace(0.01, 0.5, n_fields)
-        for name, test, match_share in [("T test", kelley_test, 1), ("Mixture test", mixture_test, 0.3)]:
+        for name, test, match_share in tests:
             sample = independent_pairs(n_pairs, m, u, match_share)(np.random.default_rng(0))
             size = f"{n_fields} fields, {n_pairs:,} pairs"
             rows.append(Row(name, "Python", size, seconds(partial(test, sample), 3), target))

@@ -51,7 +51,7 @@ class Work:
     source: str
     files: Files
     setup: Setup
-    options: dict[str, Any] | None = None
+    options: dict[str, Any] = field(default_factory=dict)
     fit: Fit | None = None
     up_to_date: bool = False
 

@@ -1,5 +1,7 @@
 """The Dependence page's tabs."""
 
+from typing import Any
+
 import pandas as pd
 import streamlit as st
 
@@ -58,7 +60,8 @@ def _typed_findings(check: Check) -> list[Finding]:
         download(
             "Download simulated matches", lambda: setting.sample(n_pairs, 1), "matches.csv", type="tertiary"
         )
-        return kept("drawn_tests", (setting, n_pairs), lambda: examine_setting(setting, n_pairs))
+    say("These samples are simulated from the numbers above, to show what a test of that size would find.")
+    return kept("drawn_tests", (setting, n_pairs), lambda: examine_setting(setting, n_pairs))
 
 
 def show_tests(check: Check) -> None:
@@ -67,12 +70,14 @@ def show_tests(check: Check) -> None:
     if any(found.test for found in findings):
         say(view.findings_answer(findings))
         table(view.findings_table(findings))
-        st.caption("Rely on the bootstrap p-value: the χ² one can be far off when some patterns are rare.")
+        st.caption("Rely on the bootstrap p-value: rare patterns and shared records throw the χ² one off.")
     for sentence in view.advice(findings):
         say(sentence)
+    if len(named := view.named_pairs_table(findings)):
+        st.dataframe(named, hide_index=True)
 
 
-def _chance(title: str, help: str, default: float) -> object:
+def _chance(title: str, help: str, default: float) -> Any:
     return st.column_config.NumberColumn(title, help=help, default=default, required=True, format="%.4g")
 
 
@@ -102,7 +107,7 @@ def show_field_pairs(check: Check) -> None:
     """Each pair's correlations, to edit, with their coefficients and whether they are feasible."""
     say("Each error rate rises by a pair's correlation times its coefficient. Edit the correlations here.")
     shown = view.field_pairs_table(check.setting)
-    correlation = {"min_value": -1.0, "max_value": 1.0, "required": True, "format": "%.3g"}
+    correlation: dict[str, Any] = {"min_value": -1.0, "max_value": 1.0, "required": True, "format": "%.3g"}
     edited = st.data_editor(
         shown,
         key=f"{PRIVATE}dependence_pairs_{hash(check.setting)}",

@@ -8,7 +8,7 @@ from pages.common.layout import as_typed, chart, download, say, table
 from pages.common.pilot import Pilot
 from pages.fit_parts.headline import Chosen
 from reclink_core.linkage.diagnostics import is_linked
-from reclink_core.linkage.splink_export import export_splink
+from reclink_core.linkage.splink_export import Dialect, export_splink
 from reclink_core.presentation import fit as view
 from reclink_core.presentation.threshold import GLOSSARY, rules_table
 
@@ -33,7 +33,8 @@ def show_fields(pilot: Pilot) -> None:
     fit = pilot.fit
     say(
         "m is how often one person's two records agree this closely, and u how often two different people "
-        "do. The weight, log₂(m/u), is the evidence for a match; a missing value has none."
+        "do. The weight, log₂(m/u), is the evidence for a match; a missing value has none.",
+        *view.dropped_notes(fit, pilot.work.options["fields"]),
     )
     left, right = st.columns(2, gap="medium")
     with left:
@@ -63,7 +64,7 @@ def show_splink(pilot: Pilot) -> None:
         "blocking and parameters. Then import its scored pairs on the Threshold page."
     )
     left, right, _ = st.columns(3)
-    backends = {"duckdb": "DuckDB", "spark": "Spark"}
+    backends: dict[Dialect, str] = {"duckdb": "DuckDB", "spark": "Spark"}
     dialect = left.selectbox(
         "Back end", backends, format_func=backends.__getitem__, key="splink_dialect", persist_state="session"
     )

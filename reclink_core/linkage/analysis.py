@@ -177,8 +177,8 @@ def prepare(
     require(len(fit.links), "No record has a candidate, so there is nothing to analyse: fit other files.")
     exposure, labels = _regressors(a[treatment])
     require(
-        exposure.shape[1] == 1,
-        f'The treatment "{treatment}" must be a number or have just two values: recode it.',
+        exposure.shape[1] == 1 and np.nanmin(exposure) < np.nanmax(exposure),
+        f'The treatment "{treatment}" must be a number that varies, or have just two values: recode it.',
     )
     others = [column for name in covariates if (column := find_column(a, name, "file A")) != treatment]
     regressors = np.hstack([exposure, *(_regressors(a[column])[0] for column in others)])
@@ -193,7 +193,7 @@ def prepare(
     chosen = [groupings[name] if name in groupings else _codes(a[name]) for name in names]
     require(
         varies_within(exposure[known, 0], [group[known] for group in chosen]),
-        f"The treatment does not vary among people who share {' and '.join(names) or 'a file'}, so its "
+        f"The treatment does not vary among people who share {' and '.join(names)}, so its "
         "effect cannot be told from theirs: download the links and analyse them as a clustered design.",
     )
     complete = ~np.isnan(regressors[fit.row_a].sum(axis=1) + outcomes[fit.row_b])

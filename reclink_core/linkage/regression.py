@@ -53,7 +53,7 @@ def _within(values: Array, groupings: Sequence[Array]) -> Array:
 
 def varies_within(treatment: Array, groupings: Sequence[Array]) -> bool:
     """Whether `treatment` has any variation that the groupings do not explain."""
-    return bool(np.ptp(treatment) > 0 and _within(treatment, groupings).var() > 1e-6 * treatment.var())
+    return bool(_within(treatment, groupings).var() > 1e-6 * treatment.var())
 
 
 def predictors_of(treatment: Array, groupings: Mapping[str, Array]) -> list[str]:
@@ -63,7 +63,7 @@ def predictors_of(treatment: Array, groupings: Mapping[str, Array]) -> list[str]
     """
     chosen: list[str] = []
     residual, freedom = treatment - treatment.mean(), len(treatment) - 1
-    levels = {name: np.count_nonzero(np.bincount(group)) - 1 for name, group in groupings.items()}
+    levels = {name: len(np.unique(group)) - 1 for name, group in groupings.items()}
     while (total := residual @ residual) > _TOLERANCE * treatment.var() * len(treatment):
         evidence = {}
         for name, group in groupings.items():

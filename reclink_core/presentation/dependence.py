@@ -17,7 +17,7 @@ from reclink_core.presentation.figures import BLUE, GREY, ORANGE, axis, figure, 
 from reclink_core.presentation.words import MISSING, capitalised, listed, number, one_in, people, percent
 
 MILLION = 1e6
-_MOST_NAMED, _MOST_PATTERNS = 3, 256
+_MOST_NAMED, _MOST_PATTERNS = 2, 256
 _ADVICE: dict[Kind, str] = {
     "matches": "These fields go wrong together, as when people move, so more matches are missed than the "
     "model expects. Join them into one field, or measure the sensitivity with a review.",
@@ -27,6 +27,10 @@ _ADVICE: dict[Kind, str] = {
     "unlabelled pairs": "Without labels the test cannot tell whether matches or non-matches are at fault. "
     "Join or drop one of these fields, or check the fit against a truth file or a reviewed sample.",
 }
+_APART = (
+    "They agree together less often than independence predicts, which usually makes the stated error rates "
+    "cautious. Check the true rates above before changing anything."
+)
 
 
 def _chance(rate: float) -> str:
@@ -210,8 +214,24 @@ def advice(findings: list[Finding]) -> list[str]:
         if not found.test:
             sentences.append(f"{capitalised(found.kind)} were not tested. {found.obstacle}")
         elif named := _named(found):
-            sentences.append(f"Among {found.kind}: {named}. {_ADVICE[found.kind]}")
+            together = found.kind == "unlabelled pairs" or found.test.responsible["correlation"].max() > 0
+            sentences.append(f"Among {found.kind}: {named}. {_ADVICE[found.kind] if together else _APART}")
     return sentences
+
+
+def named_pairs_table(findings: list[Finding]) -> pd.DataFrame:
+    """Every pair of fields that a test names."""
+    return pd.DataFrame(
+        {
+            "Sample": capitalised(found.kind),
+            "Fields": f"{pair.first} and {pair.second}",
+            "Unexplained correlation": number(pair.correlation, 2),
+            "Bootstrap p": number(pair.p_value, 2),
+        }
+        for found in findings
+        if found.test
+        for pair in found.test.responsible.itertuples()
+    )
 
 
 def findings_table(findings: list[Finding]) -> pd.DataFrame:
@@ -229,9 +249,6 @@ def findings_table(findings: list[Finding]) -> pd.DataFrame:
             "Degrees of freedom": people(test.degrees_of_freedom),
             "χ² p": "under 0.001" if test.chi_square_p < 0.001 else number(test.chi_square_p, 2),
             "Bootstrap p": number(test.bootstrap_p, 2),
-            "Clearest correlation": (
-                number(test.responsible["correlation"].iloc[0], 2) if len(test.responsible) else MISSING
-            ),
         }
         for found in findings
         if (test := found.test)

@@ -8,7 +8,7 @@ import pandas as pd
 import plotly.graph_objects as go
 
 from reclink_core.hints import Array
-from reclink_core.linkage.fields import Suggestion
+from reclink_core.linkage.fields import Field, Suggestion
 from reclink_core.linkage.fit import Fit, Model
 from reclink_core.linkage.setup import Pairing
 from reclink_core.planning.curve import Choice, ThresholdCurve
@@ -93,6 +93,16 @@ def set_aside_notes(suggestion: Suggestion, pairings: list[Pairing], jobs: Mappi
     ]
 
 
+def dropped_notes(fit: Fit, given: Sequence[Field]) -> list[str]:
+    """Why the model left out any of the fields that it was given."""
+    asked = {one.column_a for one in given}
+    return [
+        f"{one.column} was not compared, because {one.reason}."
+        for one in fit.set_aside
+        if one.file == "A" and one.column in asked
+    ]
+
+
 def _some(names: list[str]) -> str:
     return listed(names if len(names) <= _MOST_NAMED else [*names[:_MOST_NAMED], "others"])
 
@@ -132,15 +142,14 @@ def curve_chart(
 
 
 def weights_chart(fit: Fit) -> go.Figure:
-    """The evidence from each field when it agrees exactly, and when it is different."""
-    weights = (
-        fit.parameters.groupby("field", sort=False)["weight"].agg(["first", "last"]).sort_values("first")
-    )
-    names = [label(name) for name in weights.index]
+    """The evidence from each field when it agrees exactly, and on average when it does not."""
+    equal = fit.parameters[fit.parameters["level"] == "equal"].sort_values("weight")
+    unequal = np.log2(np.maximum(1 - equal["m"], 1e-12) / np.maximum(1 - equal["u"], 1e-12))
+    names = [label(name) for name in equal["field"]]
     return figure(
         [
-            bars(weights["first"].to_numpy(), names, "Equal", BLUE, orientation="h"),
-            bars(weights["last"].to_numpy(), names, "Different", ORANGE, orientation="h"),
+            bars(equal["weight"].to_numpy(), names, "Equal", BLUE, orientation="h"),
+            bars(unequal.to_numpy(), names, "Not equal", ORANGE, orientation="h"),
         ],
         axis("Weight (bits): each one doubles the odds of a match"),
         axis("Field", type="category"),

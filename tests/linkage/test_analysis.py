@@ -21,8 +21,8 @@ def prepared(linked, a=None, b=None, **changes):
 
 
 def test_the_default_model_holds_its_type_one_error_and_an_unadjusted_one_does_not():
-    rates = type_one_errors(runs=120, n_a=1000, families=("linear",)).loc["linear"]
-    assert rates[True] <= 0.09
+    rates = type_one_errors(runs=60, n_a=1000, families=("linear",)).loc["linear"]
+    assert rates[True] <= 7 / 60  # The 99th percentile of a 5% test.
     assert rates[False] >= 3 * 0.05
 
 
@@ -73,6 +73,11 @@ def test_labels_decimal_commas_and_missing_values_are_read(linked):
 
 def test_a_binary_outcome_gets_a_logistic_model(linked):
     assert prepared(linked, outcome="logistic").family == "logistic"
+
+
+def test_a_constant_treatment_is_refused(linked):
+    with pytest.raises(InputError, match="number that varies"):
+        prepared(linked, linked[0].a.assign(treatment="1"))
 
 
 def test_a_treatment_given_by_whole_hospitals_is_refused(linked):

@@ -123,7 +123,7 @@ def test_replacing_a_file_drops_its_fit_and_labels_and_keeps_the_settings():
     app = open_tab(pick(fitted(), "treatment", "treatment"), "Truth and review")
     assert "corrected with your labels" in text(upload(app, 2, PAIR.truth))
     old = weakref.ref(app.session_state.private_work_own.fit)
-    upload(app, 1, PAIR.b[:2000])
+    run(upload(app, 1, PAIR.b[:2000]))  # Streamlit keeps the previous state for one run.
     gc.collect()
     assert answer(app) is None and old() is None
     assert app.selectbox("private_setup_own_treatment").value == "treatment"
@@ -172,3 +172,4 @@ def test_the_hospitals_example_shows_its_hospitals():
     app = open_page("fit", **{SOURCE_KEY: "hospitals"})
     assert "Hospitals" in [tab.label for tab in app.tabs]
     assert answer(app).startswith("It is best")
+    assert "not compared, because it describes" in text(open_tab(app, "Fields"))

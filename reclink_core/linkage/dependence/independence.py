@@ -1,7 +1,7 @@
 """Tests of whether fields agree independently, for labelled and for unlabelled pairs of records."""
 
-from collections.abc import Callable
-from dataclasses import dataclass
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
@@ -16,6 +16,8 @@ FEWEST_PAIRS = 30
 LEVEL = 0.05
 _FLOOR = 0.05  # Projected factors stay above this, or one rare pattern would take T to minus infinity.
 _EM_STEPS, _EM_TOLERANCE = 2000, 1e-5
+
+Redraw = Callable[[np.random.Generator], Mapping[str, Array]]
 
 
 @dataclass(frozen=True, eq=False)
@@ -51,7 +53,9 @@ class IndependenceTest:
         return self.field_pairs[self.field_pairs["p_value"] <= LEVEL]
 
 
-def kelley_test(agreement: pd.DataFrame, *, resamples: int = 199, seed: int = 0) -> IndependenceTest:
+def kelley_test(
+    agreement: pd.DataFrame, *, redraw: Redraw | None = None, resamples: int = 199, seed: int = 0
+) -> IndependenceTest:
     """Kelley's T test, on a sample of known matches or a sample of known non-matches.
 
     Parameters
@@ -59,9 +63,11 @@ def kelley_test(agreement: pd.DataFrame, *, resamples: int = 199, seed: int = 0)
     agreement
         A row for each pair of records and a column for each field: 1 agrees, 0 disagrees. Rows with a
         missing value are left out. Pairs picked by a model's own threshold are not a sample of matches.
+    redraw
+        For pairs that share records: draws the same pairs' agreement under independence. By default
+        each pair is drawn on its own, with the sample's chances of agreement.
     """
     counts, fields = _pattern_counts(agreement, fewest_fields=2)
-    model = Bahadur.estimate(counts)
 
     def expected(tables: Array) -> Array:
         return counts.sum() * independent_probabilities(tables @ patterns(len(fields)) / counts.sum())
@@ -71,7 +77,8 @@ def kelley_test(agreement: pd.DataFrame, *, resamples: int = 199, seed: int = 0)
         return 2 * xlogy(tables, factors).sum(axis=1)
 
     freedom = len(fields) * (len(fields) - 1) // 2
-    return _bootstrap(counts, fields, expected, statistics, freedom, resamples, seed, not model.feasible)
+    result = _bootstrap(counts, fields, expected, statistics, freedom, resamples, seed, redraw)
+    return replace(result, projected=not Bahadur.estimate(counts).feasible)
 
 
 def mixture_test(agreement: pd.DataFrame, *, resamples: int = 199, seed: int = 0) -> IndependenceTest:
@@ -111,8 +118,16 @@ def _pattern_counts(agreement: pd.DataFrame, fewest_fields: int) -> tuple[Array,
         n_fields <= MOST_TESTED_FIELDS,
         f"{n_fields} fields have too many agreement patterns to test: keep at most {MOST_TESTED_FIELDS}.",
     )
-    rows = table.to_numpy(dtype=int) @ (1 << np.arange(n_fields)[::-1])
-    return np.bincount(rows, minlength=2**n_fields).astype(float), list(map(str, table.columns))
+    return _tally(table.to_numpy(dtype=bool).T).astype(float), list(map(str, table.columns))
+
+
+def _tally(columns: Iterable[Array]) -> Array:
+    """How many pairs have each of `patterns`, from each field's column of agreements."""
+    first, *others = columns
+    rows = first.astype(np.uint16)
+    for column in others:
+        rows = rows << 1 | column
+    return np.bincount(rows, minlength=2 ** (1 + len(others)))
 
 
 def _bootstrap(
@@ -123,12 +138,16 @@ def _bootstrap(
     freedom: int,
     resamples: int,
     seed: int,
-    projected: bool = False,
+    redraw: Redraw | None = None,
 ) -> IndependenceTest:
     """Rank `counts` among tables drawn from its `expected` counts, each of them fitted afresh."""
     require(resamples >= 19, "A 5% test needs at least 19 resamples: ask for more.")
     n_pairs, null = int(counts.sum()), expected(counts[None])[0]
-    drawn = np.random.default_rng(seed).multinomial(n_pairs, null / null.sum(), resamples)
+    rng = np.random.default_rng(seed)
+    if redraw:
+        drawn = np.array([_tally(map(redraw(rng).__getitem__, fields)) for _ in range(resamples)])
+    else:
+        drawn = rng.multinomial(n_pairs, null / null.sum(), resamples)
     tables = np.vstack([counts, drawn])
     fitted = expected(tables)
     overall = statistics(tables, fitted)
@@ -154,7 +173,6 @@ def _bootstrap(
         bootstrap_p=float(p_value(overall[0], overall[1:])),
         n_pairs=n_pairs,
         field_pairs=field_pairs.iloc[np.argsort(-by_pair[0], kind="stable")].reset_index(drop=True),
-        projected=projected,
     )
 
 

@@ -1,11 +1,14 @@
 """Samples of record pairs, in the form that the tests of independence take.
 
 Here a field agrees when its cleaned values are equal. Pairs that share a record are not independent,
-and can make the tests reject too often, so drawn pairs share none, or too few to matter.
+and would make the tests reject too often, so a sample either shares none or comes with its own null.
 """
+
+from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
+from numpy.lib.stride_tricks import sliding_window_view
 
 from reclink_core.errors import require
 from reclink_core.files.numbers import parse_numbers
@@ -13,9 +16,9 @@ from reclink_core.files.scores import id_columns
 from reclink_core.hints import Array
 from reclink_core.linkage.dependence.independence import MOST_TESTED_FIELDS
 from reclink_core.linkage.fit import Fit
-from reclink_core.linkage.records import EncodedField, Records
+from reclink_core.linkage.records import EncodedField
 
-_MOST_PAIRS, _INFLATION = 200_000, 0.05
+_MOST_PAIRS, _MOST_RECORDS = 100_000, 5_000
 _LEAST_COMPLETE = 0.5  # A field that most pairs lack would leave few complete pairs to test.
 
 
@@ -39,35 +42,48 @@ def known_matches(fit: Fit, truth: pd.DataFrame, ids_a: pd.Series, ids_b: pd.Ser
     return _agreement(list(records.fields), rows_a[found], rows_b[found])
 
 
-def non_matches(fit: Fit, seed: int = 0) -> pd.DataFrame:
-    """The agreement of random pairs, without the odd one that the fit takes to be a match."""
-    records = fit.records
-    n_pairs, rng = _harmless_pairs(records), np.random.default_rng(seed)
-    if n_pairs > min(fit.n_a, fit.n_b):
-        rows_a, rows_b = np.divmod(rng.choice(fit.n_a * fit.n_b, n_pairs, replace=False), fit.n_b)
-    else:
-        rows_a, rows_b = _disjoint_pairs(np.zeros(fit.n_a, int), np.zeros(fit.n_b, int), seed)
-    likely = fit.links["probability"].to_numpy() > 0.5
-    partner = np.full(fit.n_a, -1)
-    partner[fit.row_a[likely]] = fit.row_b[likely]
-    kept = partner[records.position_a[rows_a]] != records.position_b[rows_b]
-    return _agreement(list(records.fields), rows_a[kept], rows_b[kept])
+@dataclass(frozen=True, eq=False)
+class NonMatches:
+    """Pairs of different people, many to a record, since rare agreements need many pairs.
 
-
-def _harmless_pairs(records: Records) -> int:
-    """How many random pairs can be drawn before shared records matter. Rare agreements need many.
-
-    Two pairs with a record in common agree on a field together as far as its values are uneven. Each
-    such neighbour inflates a correlation's variance by the product of that for the two fields.
+    `codes` holds each field's values. Each record is paired with the `n_shifts` after it, counting round.
     """
-    together = [0.0, 0.0]
-    for one in records.fields:
-        a, b = (np.bincount(codes[codes >= 0], minlength=one.n_values) for codes in (one.a, one.b))
-        a, b = a / max(a.sum(), 1), b / max(b.sum(), 1)
-        u = a @ b
-        together.append((max(a @ b**2, b @ a**2) - u**2) / max(u * (1 - u), 1e-12))
-    per_pair = np.prod(sorted(together)[-2:]) * (1 / records.n_a + 1 / records.n_b)
-    return int(min(_INFLATION / max(per_pair, 1e-300), _MOST_PAIRS, records.n_a * records.n_b))
+
+    codes: dict[str, Array]
+    n_shifts: int
+
+    @property
+    def agreement(self) -> pd.DataFrame:
+        """The sample for `kelley_test`."""
+        return pd.DataFrame({name: self._equal(own) for name, own in self.codes.items()}, dtype=np.int8)
+
+    def redraw(self, rng: np.random.Generator) -> dict[str, Array]:
+        """The same pairs with each field shuffled among the records, which makes fields independent."""
+        return {name: self._equal(rng.permutation(own)) for name, own in self.codes.items()}
+
+    def _equal(self, codes: Array) -> Array:
+        return (
+            codes == sliding_window_view(np.concatenate([codes, codes[: self.n_shifts]]), len(codes))[1:]
+        ).ravel()
+
+
+def non_matches(fit: Fit, seed: int = 0) -> NonMatches:
+    """Random pairs of file A's complete records.
+
+    Pairs across the files would include the matches that the fit missed, and those look like dependence.
+    """
+    records = fit.records
+    present = pd.Series([np.mean(one.a >= 0) ** 2 for one in records.fields])
+    fields = [records.fields[k] for k in _best_filled(present)]
+    likely = np.flatnonzero(fit.links["probability"] > 0.5)
+    same_person = fit.row_a[likely[pd.Series(fit.row_b[likely]).duplicated()]]
+    usable = ~np.isin(records.position_a, same_person)
+    for one in fields:
+        usable &= one.a >= 0
+    rows = np.random.default_rng(seed).permutation(np.flatnonzero(usable))[:_MOST_RECORDS]
+    require(len(rows) > 2, "Too few records have every field: leave out a field that is often missing.")
+    n_shifts = min(_MOST_PAIRS // len(rows), (len(rows) - 1) // 2)
+    return NonMatches({one.name: one.a[rows] for one in fields}, n_shifts)
 
 
 def unlabelled(fit: Fit, seed: int = 0) -> pd.DataFrame:
@@ -96,10 +112,15 @@ def _disjoint_pairs(key_a: Array, key_b: Array, seed: int) -> tuple[Array, Array
 
 
 def _agreement(fields: list[EncodedField], rows_a: Array, rows_b: Array) -> pd.DataFrame:
-    """1, 0 or nan for the fields that are most often present, as many as can be tested."""
+    """1, 0 or nan for each of the best filled fields."""
     values = {one.name: (one.a[rows_a], one.b[rows_b]) for one in fields}
     table = pd.DataFrame(
         {name: np.where((x < 0) | (y < 0), np.nan, x == y) for name, (x, y) in values.items()}
     )
-    present = table.notna().mean().nlargest(MOST_TESTED_FIELDS)
-    return table.loc[:, table.columns.isin(present.index[present >= _LEAST_COMPLETE])]
+    return table[_best_filled(table.notna().mean())]
+
+
+def _best_filled(present: pd.Series) -> pd.Index:
+    """As many fields as can be tested, given the share of pairs in which each is `present`."""
+    best = present.nlargest(MOST_TESTED_FIELDS)
+    return present.index[present.index.isin(best.index[best >= _LEAST_COMPLETE])]

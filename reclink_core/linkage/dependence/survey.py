@@ -33,10 +33,23 @@ class Finding:
     obstacle: str = ""
 
 
-def examine(kind: Kind, draw: Callable[[], pd.DataFrame]) -> Finding:
-    """Test the sample that `draw` returns, in the way that suits its kind."""
+def independence_of(
+    sample: pd.DataFrame | samples.NonMatches, kind: Kind, **options: int
+) -> IndependenceTest:
+    """Test a sample in the way that suits it. `options` are the test's resamples and seed."""
+    if isinstance(sample, samples.NonMatches):
+        return kelley_test(sample.agreement, redraw=sample.redraw, **options)
+    return (
+        mixture_test(sample, **options)
+        if kind == "unlabelled pairs"
+        else kelley_test(sample, redraw=None, **options)
+    )
+
+
+def examine(kind: Kind, draw: Callable[[], pd.DataFrame | samples.NonMatches]) -> Finding:
+    """Test the sample that `draw` returns, or say why that cannot be done."""
     try:
-        return Finding(kind, (mixture_test if kind == "unlabelled pairs" else kelley_test)(draw()))
+        return Finding(kind, independence_of(draw(), kind))
     except InputError as error:
         return Finding(kind, None, str(error))
 

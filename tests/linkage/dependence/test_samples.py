@@ -2,8 +2,7 @@ import pytest
 
 from reclink_core.errors import InputError
 from reclink_core.linkage.dependence import samples
-from reclink_core.linkage.dependence.independence import kelley_test
-from reclink_core.linkage.dependence.survey import setting_of
+from reclink_core.linkage.dependence.survey import independence_of, setting_of
 from reclink_core.linkage.link import link
 from reclink_core.simulation import synthetic
 from reclink_core.simulation.population import Design, Field
@@ -23,7 +22,7 @@ def test_samples_agree_as_often_as_their_kind_of_pair_should(fit):
     setting = setting_of(fit, [])
     for field in FIELDS:
         assert matches[field.name].mean() == pytest.approx(field.m, abs=0.04)
-        assert samples.non_matches(fit)[field.name].mean() == pytest.approx(field.u, abs=0.03)
+        assert samples.non_matches(fit).agreement[field.name].mean() == pytest.approx(field.u, abs=0.03)
         assert setting.u[setting.fields.index(field.name)] == pytest.approx(field.u, abs=0.02)
 
 
@@ -37,5 +36,5 @@ def test_unlabelled_pairs_are_a_mixture_on_the_other_fields(fit):
 
 def test_a_field_derived_from_another_is_named():
     a, b = (file.assign(region=file["field 20"].astype(int) // 5) for file in (A, B))
-    strongest = kelley_test(samples.non_matches(link(a, b, id="id"))).responsible.iloc[0]
+    strongest = independence_of(samples.non_matches(link(a, b, id="id")), "non-matches").responsible.iloc[0]
     assert {strongest["first"], strongest["second"]} == {"field 20", "region"}
