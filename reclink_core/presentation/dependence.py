@@ -29,7 +29,7 @@ _ADVICE: dict[Kind, str] = {
 }
 _APART = (
     "They agree together less often than independence predicts, which usually makes the stated error rates "
-    "cautious. Check the true rates above before changing anything."
+    "cautious rather than hopeful. There is no need to change these fields."
 )
 
 
@@ -214,7 +214,7 @@ def advice(findings: list[Finding]) -> list[str]:
         if not found.test:
             sentences.append(f"{capitalised(found.kind)} were not tested. {found.obstacle}")
         elif named := _named(found):
-            together = found.kind == "unlabelled pairs" or found.test.responsible["correlation"].max() > 0
+            together = found.test.responsible["correlation"].max() > 0
             sentences.append(f"Among {found.kind}: {named}. {_ADVICE[found.kind] if together else _APART}")
     return sentences
 
