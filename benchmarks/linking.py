@@ -20,6 +20,9 @@ from benchmarks.scale import write_pair
 from benchmarks.splink_peer import SET_UPS, splink_pairs
 from reclink_core.files.read import read_table
 from reclink_core.linkage.link import link
+from reclink_core.planning.efficiency import masked_are
+
+EVENT_RATE = 0.2
 
 # The least F1, and the largest gap between claimed and true precision.
 TARGETS = {
@@ -71,6 +74,19 @@ def splink(folder: Path, truth: pd.DataFrame) -> Score:
     return Score.of(ranked.drop_duplicates("id_a"), truth, min(times))
 
 
+def outcome_row(folder: Path, truth: pd.DataFrame) -> list[str] | None:
+    """Claimed and true error rates when a link is the outcome, at the threshold with the best ARE."""
+    fit = link(folder / "a.csv", folder / "b.csv", id="id")
+    if not fit.curve.has_error_rates:
+        return None
+    choice = fit.curve.choose("are", event_rate=EVENT_RATE)
+    matched = fit.links.loc[fit.links["any_match"] >= choice.threshold, "id_a"].isin(truth["id_a"])
+    true = matched.sum() / len(truth), (~matched).sum() / max(fit.n_a - len(truth), 1)
+    claimed = choice.sensitivity, choice.fpf
+    figures = [(found, fpf, masked_are(found, fpf, EVENT_RATE)) for found, fpf in (claimed, true)]
+    return [folder.name, *(f"{x:.3f}, {y:.3f}" for x, y in zip(*figures, strict=True))]
+
+
 def report(folders: list[Path]) -> None:
     """Print a row for each tool on each pair."""
     rows, speedups = [], []
@@ -90,10 +106,12 @@ def report(folders: list[Path]) -> None:
     print_table(
         ["Pair", "Tool", "F1", "Claimed precision", "True precision", "Time", "Faster", "Target"], rows
     )
+    print_table(
+        ["Claimed, true", "Sensitivity", "FPF", f"ARE at an event rate of {EVENT_RATE}"],
+        filter(None, (outcome_row(folder, read_table(folder / "truth.csv")) for folder in folders)),
+    )
     if speedups:
-        print(
-            f"Geometric mean: {statistics.geometric_mean(speedups):.1f} times as fast as Splink (target 10)."
-        )
+        print(f"Geometric mean: {statistics.geometric_mean(speedups):.1f} times as fast as Splink.")
 
 
 def main() -> None:

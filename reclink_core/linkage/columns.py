@@ -13,7 +13,7 @@ import pyarrow.compute as pc
 
 from reclink_core.files.columns import column_key
 from reclink_core.files.dates import DatePair, looks_like_dates, parse_dates
-from reclink_core.files.values import as_text, clean_text, clean_values, sample
+from reclink_core.files.values import as_text, blank_out, clean_text, clean_values, is_numeric, sample
 from reclink_core.hints import Array
 from reclink_core.linkage.levels import MISSING
 
@@ -21,6 +21,7 @@ Kind = Literal["name", "text", "date", "number", "code", "category"]
 KINDS: tuple[Kind, ...] = get_args(Kind)
 
 _MOST_CATEGORIES = 32
+_GAP_WORDS = pa.array(["NA", "NULL", "NaN", "nan", "None", "null"])
 
 # What a header says that its column holds. The first that fits is taken.
 _MEANINGS = {
@@ -141,18 +142,37 @@ def encode(a: pd.Series, b: pd.Series, reading: Reading, as_date: bool | None = 
         codes = np.where(numbers > 0, np.searchsorted(distinct, numbers), MISSING).astype(np.int32)
         return coded(pa.array(distinct).cast(pa.string()), codes, [*dates.notes, *notes])
 
-    raw = pa.concat_arrays([raw_a, raw_b])
-    whole = coded(*sorted_codes(clean_values(raw, reading.missing_codes)), [])
+    gaps = _written_gaps(raw_a, rows_a), _written_gaps(raw_b, rows_b)
+    raw = pa.concat_arrays([blank_out(raw_a, gaps[0]), blank_out(raw_b, gaps[1])])
+    notes = [
+        f'"{a.name}" in file {side} has no empty cells but many that say NA, NULL or the like, '
+        "so those were taken as missing."
+        for side, own in zip("AB", gaps, strict=True)
+        if own and not is_numeric(raw)
+    ]
+    whole = coded(*sorted_codes(clean_values(raw, reading.missing_codes)), notes)
     if max(whole.shares_found) < 0.3 and (length := _shared_length(raw_a, raw_b)):
         starts = pc.utf8_slice_codeunits(clean_text(raw, reading.missing_codes), 0, length)
         note = (
             f'The two files write "{a.name}" differently: one has only the start of each value, '
             f"so only the first {'character was' if length == 1 else f'{length} characters were'} compared."
         )
-        shortened = coded(*sorted_codes(clean_values(starts)), [note])
+        shortened = coded(*sorted_codes(clean_values(starts)), [*notes, note])
         if min(shortened.shares_found) > 0.5:
             return shortened
     return whole
+
+
+def _written_gaps(values: pa.Array, rows: Array) -> list[str]:
+    """The words that a program wrote for missing values. Na and Null are also names, but far rarer ones."""
+    places = pc.index_in(_GAP_WORDS, values).drop_null().to_pylist()
+    if not places or pc.index(values, "").as_py() >= 0:
+        return []
+    return [
+        values[place].as_py()
+        for place in places
+        if np.count_nonzero(rows == place) >= max(5, 0.005 * len(rows))
+    ]
 
 
 def _to_shared_precision(dates: DatePair, name: str) -> tuple[Array, list[str]]:

@@ -1,24 +1,32 @@
 """EM for m and the overlap, when each person has at most one match."""
 
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 import numpy as np
 
 from reclink_core.hints import Array
-from reclink_core.linkage import scoring
+from reclink_core.linkage import quality, scoring
 from reclink_core.linkage.accelerate import Solution, fixed_point
 from reclink_core.linkage.comparison import Comparison, Pairs
-from reclink_core.linkage.coverage import Coverage
+from reclink_core.linkage.coverage import Coverage, Missed
 from reclink_core.linkage.frequencies import combine
 from reclink_core.linkage.matching import Side, propagate
 
 
 @dataclass(frozen=True)
 class Parameters:
-    """Each field's m, and the number of matches among the candidates."""
+    """Each field's m, the number of matches among the candidates, and the `quality` spread."""
 
     m: list[Array]
     n_found: float
+    coverage: Coverage
+    spread: float = 0.0
+
+    @cached_property
+    def missed(self) -> Missed:
+        """The matches that the passes miss."""
+        return quality.mixed_missed(self.coverage, self.m, self.spread)
 
 
 class Matching:
@@ -29,12 +37,12 @@ class Matching:
         self.coverage = Coverage(comparison)
         self.n_a, self.n_b = comparison.people_a.n_people, comparison.people_b.n_people
         self.most = self.n_a if many_to_one else min(self.n_a, self.n_b)
-        self.start = Parameters([scoring.starting_m(len(own)) for own in u], self.most / 2)
+        self.start = Parameters([scoring.starting_m(len(own)) for own in u], self.most / 2, self.coverage)
         self.solutions: list[Solution] = []
 
     def n_matches(self, parameters: Parameters) -> float:
         """All matches, those that the passes missed included."""
-        return self.coverage.missed(parameters.m).total(parameters.n_found, self.most)
+        return parameters.missed.total(parameters.n_found, self.most)
 
     def prior(self, parameters: Parameters) -> float:
         """The odds that a pair matches, before it is compared, against both its records having no match."""
@@ -43,7 +51,7 @@ class Matching:
 
     def weight(self, parameters: Parameters, pairs: Pairs, rarity: Array) -> Array:
         """Each pair's log likelihood ratio."""
-        by_pattern = scoring.pattern_weights(self.comparison.levels, parameters.m, self.u)
+        by_pattern = quality.mixed_weights(self.comparison.levels, parameters.m, self.u, parameters.spread)
         return np.minimum(by_pattern.take(pairs.pattern) + rarity, scoring.HEAVIEST)
 
     def contenders(self, parameters: Parameters, pairs: Pairs, weight: Array, least: float) -> Array:
@@ -77,17 +85,28 @@ class Matching:
 
     def probability(self, parameters: Parameters, sweeps: int) -> Array:
         """The E-step."""
-        by_pattern = np.minimum(scoring.pattern_weights(self._levels, parameters.m, self.u), scoring.HEAVIEST)
+        by_pattern = np.minimum(
+            quality.mixed_weights(self._levels, parameters.m, self.u, parameters.spread), scoring.HEAVIEST
+        )
         odds = (np.exp(by_pattern) * self.prior(parameters)).take(self._pattern) * self._rarity
         probability, self.free = propagate(odds, self.a, self.b, self.free, 0 if self.many_to_one else sweeps)
         return probability
 
     def _step(self, parameters: Parameters) -> Parameters:
         matches = np.bincount(self._pattern, self.probability(parameters, sweeps=1) * self.copies)
-        n_found, missed = min(matches.sum(), self.most), self.coverage.missed(parameters.m)
+        n_found, missed = min(matches.sum(), self.most), parameters.missed
         n_missed = missed.total(n_found, self.most) - n_found
         unseen = [n_missed * own for own in missed.levels]
-        return Parameters(scoring.updated_m(self._levels, matches, unseen), n_found)
+        return replace(parameters, m=scoring.updated_m(self._levels, matches, unseen), n_found=n_found)
+
+    def with_spread(self, parameters: Parameters) -> Parameters:
+        """`parameters` with the spread that suits the matches that they imply."""
+        matches = self.probability(parameters, sweeps=1) * self.copies
+        by_pattern = np.bincount(self._pattern, matches, self._levels.shape[1])
+        return replace(
+            parameters,
+            spread=quality.likeliest_spread(self._levels, by_pattern, self.coverage, parameters.m, self.u),
+        )
 
     def fit(self, start: Parameters) -> Parameters:
         """Run EM from `start`. It is accelerated on square roots, which no leap can make negative."""
@@ -98,7 +117,7 @@ class Matching:
 
         def unpack(point: Array) -> Parameters:
             *m, share = np.split(point**2 + 1e-12, ends)
-            return Parameters([own / own.sum() for own in m], min(share[0], 1) * self.most)
+            return replace(start, m=[own / own.sum() for own in m], n_found=min(share[0], 1) * self.most)
 
         self.probability(start, sweeps=3)
         self.solutions.append(fixed_point(lambda point: pack(self._step(unpack(point))), pack(start)))

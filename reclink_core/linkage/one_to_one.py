@@ -11,7 +11,7 @@ from reclink_core.linkage.comparison import Comparison, Pairs
 from reclink_core.linkage.em import Matching, Parameters
 from reclink_core.linkage.evidence import Evidence
 from reclink_core.linkage.fit import Estimate
-from reclink_core.linkage.levels import EQUAL
+from reclink_core.linkage.levels import MISSING
 from reclink_core.linkage.overlap import files_overlap
 from reclink_core.linkage.rivals import judge_rivals
 from reclink_core.linkage.threads import in_parallel
@@ -55,6 +55,7 @@ def fit_one_to_one(comparison: Comparison, many_to_one: bool, progress: Progress
     overlaps = files_overlap(comparison, model.coverage, parameters.m, model.u, weighed.rarity)
 
     progress(0.8, "Refining the model")
+    parameters = model.with_spread(parameters)
     weighed = weighed.contenders(model, parameters, _LEAST_ODDS)
     if overlaps:
         weighed, parameters = _learn(evidence, model, weighed, parameters)
@@ -73,7 +74,7 @@ def _weigh(evidence: Evidence, model: Matching) -> _Weighed:
 def _learn(
     evidence: Evidence, model: Matching, plain: _Weighed, parameters: Parameters
 ) -> tuple[_Weighed, Parameters]:
-    """Learn from the matches so far what values turn into, and fit again.
+    """Learn from the matches so far what values turn into and how errors go together, and fit again.
 
     This is not run to convergence: it is flexible enough that, fed its own results for long, it would
     start to explain the likeness of different people.
@@ -87,8 +88,8 @@ def _learn(
         changes = {k: change for k, change in zip(fields, found, strict=True) if change.any()}
         learned = replace(plain, by_field=[own + changes.get(k, 0) for k, own in enumerate(plain.by_field)])
         model.reweigh(learned.rarity)
-        parameters, fields = model.fit(parameters), list(changes)
-        if not fields:
+        parameters, fields = model.fit(model.with_spread(parameters)), list(changes)
+        if not fields and not parameters.spread:
             break
     return learned, parameters
 
@@ -104,18 +105,22 @@ def _score(
     best = scoring.choose_best(comparison, pairs, weight + np.log(model.free))
     rivals = judge_rivals(comparison, pairs, probability, weight, best, model.many_to_one, repeated)
     levels = comparison.levels[:, pairs.pattern[best]]
-    # What comes off a whole pair is shown as coming equally off the fields that agree.
-    share_of_joint = weighed.joint[best] / np.maximum((levels == EQUAL).sum(axis=0), 1)
+    by_field = np.array(
+        [
+            scoring.level_weights(m, u)[level] + own[best]
+            for m, u, level, own in zip(parameters.m, model.u, levels, weighed.by_field, strict=True)
+        ]
+    )
+    # What belongs to the pair as a whole is shared equally by the fields that were compared.
+    compared = levels != MISSING
+    by_field += compared * (weight[best] - by_field.sum(axis=0)) / np.maximum(compared.sum(axis=0), 1)
     return scoring.Scored(
         pairs,
         probability,
         best,
         rivals.best_probability,
         found=model.a.total(probability * model.b.copies * comparison.allowed[pairs.pattern])[best],
-        weights=[
-            scoring.level_weights(m, u)[level] + own[best] + share_of_joint * (level == EQUAL)
-            for m, u, level, own in zip(parameters.m, model.u, levels, weighed.by_field, strict=True)
-        ],
+        weights=list(by_field),
         m=parameters.m,
         u=model.u,
         n_matches=model.n_matches(parameters),

@@ -146,7 +146,7 @@ def summarise(comparison: Comparison, scored: Scored) -> Estimate:
         status=status if overlaps else "no evidence of overlap",
         overlap=float(n_matched_rows / len(of_row)) if overlaps else 0.0,
         n_pairs=int(n_pairs[comparison.allowed].sum()),
-        never_compared=max(1 - n_compared / (scored.n_matches + 1e-9), 0.0) if overlaps else 0.0,
+        never_compared=float(max(1 - n_compared / (scored.n_matches + 1e-9), 0)) if overlaps else 0.0,
         blocking=comparison.blocking,
         patterns=_pattern_table(comparison, n_pairs, matches),
         warnings=comparison.candidates.notes + (scored.warnings if overlaps else ()),

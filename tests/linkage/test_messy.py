@@ -57,6 +57,16 @@ def test_declared_missing_codes():
     pd.testing.assert_frame_equal(fit.links, clean())
 
 
+def test_na_written_for_every_gap_is_missing_and_said():
+    a, b = (
+        own.assign(last_name=own["last_name"].mask(own.index % 10 == 0, "")) for own in (named().a, named().b)
+    )
+    as_r_writes = gaps_as(last_name="NA", zip="NA", birth_date="NA")
+    fit = link(as_r_writes(a), as_r_writes(b))
+    pd.testing.assert_frame_equal(fit.links, link(a, b).links)
+    assert said(fit, '"last_name" in file B', "taken as missing")
+
+
 def test_null_and_na_are_surnames():
     a, b = named().a, named().b
     names = dict(zip(a["last_name"].value_counts().index.drop("")[:2], ["Null", "Na"], strict=True))

@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from reclink_core.linkage import accelerate
+from reclink_core.linkage import accelerate, quality
 from reclink_core.linkage.fields import Field as Compared
 from reclink_core.linkage.link import link
 from reclink_core.simulation import synthetic
@@ -143,3 +143,27 @@ def test_tied_candidates_share_the_probability_and_are_named():
     alike = pair.b.groupby(names)["id"].transform("size").to_numpy()[fit.row_b]
     assert (fit.links["probability"] <= 1 / alike + 1e-9).all()
     assert said(fit, "tied")
+
+
+def test_errors_that_come_together_inflate_the_sensitivity_far_less_for_being_modelled(monkeypatch):
+    fields = [replace(field, accuracy=0.995, missing_b=0) for field in FIELDS[1:]] + [
+        Field("nurse", np.ones(90))
+    ]
+    pair, rng = draw(Design(4_000, 4_000, 2_000, fields)), np.random.default_rng(0)
+    poor = rng.random(4_000) < 0.25
+    spoilt = {
+        field.name: pair.b[field.name].mask(
+            poor & (rng.random(4_000) < 0.35), rng.permutation(pair.b[field.name])
+        )
+        for field in fields
+    }
+
+    def overclaim():
+        fit = link(pair.a, pair.b.assign(**spoilt))
+        choice = fit.curve.choose("are", event_rate=0.2)
+        found = fit.links.loc[fit.links["any_match"] >= choice.threshold, "id_a"].isin(pair.truth["id_a"])
+        return abs(choice.sensitivity - found.sum() / 2_000)
+
+    modelled = overclaim()
+    monkeypatch.setattr(quality, "_SPREADS", (0.0,))
+    assert modelled < overclaim() / 2
