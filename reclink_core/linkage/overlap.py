@@ -10,7 +10,7 @@ from reclink_core.linkage.threads import dot
 
 _LEAST_EVIDENCE = 5.0
 _USUAL_AGREEMENT = (0.95, 0.7)
-_DISTRUST = 100.0
+_DISTRUST, _CAUTION = 100.0, 1.5
 
 
 def files_overlap(
@@ -20,13 +20,13 @@ def files_overlap(
 
     With nobody to find, the fitted `m` bends to whatever different people have in common. So it is
     believed only if it would convince were chance agreement a hundred times likelier. Values of m
-    that are fixed beforehand need no such discount.
+    that are fixed beforehand need only allow for u being slightly off.
     """
     pairs = comparison.pairs
     (own, own_records), (other, other_records) = sorted(
         [(comparison.people_a, pairs.a), (comparison.people_b, pairs.b)], key=lambda side: side[0].n_people
     )
-    usual = [([starting_m(len(levels), equal) for levels in u], 1.0) for equal in _USUAL_AGREEMENT]
+    usual = [([starting_m(len(levels), equal) for levels in u], _CAUTION) for equal in _USUAL_AGREEMENT]
     for trial, discount in [(m, _DISTRUST), *usual]:
         weight = np.minimum(pattern_weights(comparison.levels, trial, u)[pairs.pattern] + rarity, HEAVIEST)
         total = np.bincount(own_records, np.exp(weight) * other.copies[other_records], len(own.row))
