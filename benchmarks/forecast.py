@@ -7,6 +7,8 @@ truth.csv adds rows for the gap between the forecast and linking those files.
 import sys
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from functools import partial
+from itertools import count
 from pathlib import Path
 
 import numpy as np
@@ -27,6 +29,7 @@ from reclink_core.presentation.identifier_charts import privacy_chart
 
 EVENT_RATE = 0.1
 EIGHT = "sex birth_date zip5 first_name surname ssn hospital admission_date"
+_registry_sizes = count(IdentifierInputs().registry_size)
 GOLLE = {"zip5": (0.2, 4.2, 63.3), "county": (0.0, 0.2, 14.8)}
 """Golle (2006), Table 1: percent unique on sex, place and birth year, month or date, in the 2000 census."""
 
@@ -145,14 +148,19 @@ def _labelled_rows(data: Path) -> Iterator[list[str]]:
             yield row
 
 
+def _chart_anew(ticked: tuple[str, ...]) -> object:
+    """Forecasts are remembered, so each run is for a slightly different registry."""
+    inputs = IdentifierInputs(ticked=ticked, registry_size=next(_registry_sizes))
+    return privacy_chart(search(Appraiser(Plan(identifiers=inputs))))
+
+
 def _speed_rows() -> Iterator[Row]:
     eight = Case(EIGHT, 0).identifiers()
     for size in (20_000, 100_000_000):
         taken = seconds(lambda size=size: forecast(eight, size).table)  # type: ignore[misc]
         yield Row("Forecast", "Python", f"8 identifiers, registry of {size:,}", taken, 0.1)
     for ticked in (IdentifierInputs().ticked, tuple(EIGHT.split())):
-        plan = Plan(identifiers=IdentifierInputs(ticked=ticked))
-        taken = seconds(lambda plan=plan: privacy_chart(search(Appraiser(plan))), 3)  # type: ignore[misc]
+        taken = seconds(partial(_chart_anew, ticked), 3)
         yield Row("Privacy against efficiency", "Python", f"{len(ticked)} identifiers", taken, 2)
 
 

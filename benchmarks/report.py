@@ -23,8 +23,10 @@ _runs = count(1)
 
 
 def _render_anew(plan: Plan, file_format: str) -> bytes:
-    """A plan's forecasts are remembered, so each run is for a slightly different study."""
-    return render(plan.changed({"design.n": plan.design.n + next(_runs)}), file_format)
+    """A plan's forecasts are remembered, so each run is for a slightly different registry."""
+    return render(
+        plan.changed({"identifiers.registry_size": plan.identifiers.registry_size + next(_runs)}), file_format
+    )
 
 
 def rows(folder: Path) -> Iterator[Row]:

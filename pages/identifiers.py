@@ -12,14 +12,13 @@ from pages.common.layout import answer, as_typed, chart, guard, header, say, tab
 from pages.identifier_parts.inputs import assumptions, choose_comparisons, offered
 from reclink_core.errors import require
 from reclink_core.identifiers import editing
-from reclink_core.identifiers.appraisal import WORTHLESS, Appraiser, appraiser_for
+from reclink_core.identifiers.appraisal import Appraiser, appraiser_for
 from reclink_core.identifiers.comparison import compare
 from reclink_core.identifiers.search import search
-from reclink_core.planning.thresholds import consequences
 from reclink_core.presentation import identifier_charts as charts
 from reclink_core.presentation import identifier_tables as tables
 from reclink_core.presentation import identifier_words as words
-from reclink_core.presentation.threshold import threshold_answer, threshold_chart
+from reclink_core.presentation.threshold import rule_name, threshold_answer, threshold_chart
 
 
 def study() -> Appraiser:
@@ -35,9 +34,11 @@ def side_by_side() -> None:
     rows = compare(study())
     say(words.request_answer(study()))
     st.markdown("\n".join(f"- {as_typed(line)}" for line in words.comparison_sentences(study(), rows)))
+    st.caption(words.two_powers(plan))
     table(tables.comparison_table(study(), rows), "identifier-comparison.csv")
     choose_comparisons(study())
-    st.caption(" ".join([words.TERMS, words.TIERS, *words.cautions(study(), rows)]))
+    st.caption(f"{words.TERMS} {words.accuracy_terms(plan)}")
+    st.caption(" ".join([words.TIERS, *words.cautions(study(), rows)]))
     st.caption(f"{words.pessimistic_case(plan)} {words.OPTIMISM}")
 
 
@@ -60,12 +61,13 @@ def least_identifying() -> None:
 
 
 def threshold() -> None:
-    requested = study().appraise(study().requested)
-    require(requested.efficiency >= WORTHLESS, words.NO_THRESHOLD)
-    found = consequences(plan, requested.curve)
-    say(threshold_answer(plan, found, requested.choice))
-    chart(threshold_chart(found, "efficiency", requested.choice), "Forecast efficiency against the threshold")
-    st.caption("The match weight adds up the evidence, in bits, that two records are the same person.")
+    found, choice = study().thresholds(), study().request.choice
+    say(threshold_answer(plan, found, choice))
+    chart(threshold_chart(found, "efficiency", choice), "Forecast efficiency against the threshold")
+    st.caption(
+        "The match weight adds up the evidence, in bits, that two records are the same person. Each mark "
+        f"is a rule for choosing a threshold ({'; '.join(map(rule_name, found.choices))})."
+    )
 
 
 header("Which identifiers does the study need?")
@@ -96,7 +98,7 @@ with guard(top):
             "People needed with each set of identifiers",
             height=330,
         )
-        st.caption(words.POWER)
+        st.caption(f"{words.POWER} {words.CHART_TERMS}")
         in_use = editing.uses_forecast(plan)
         with st.container(horizontal=True):
             if st.button("Get the report", type="primary"):
@@ -105,7 +107,7 @@ with guard(top):
                 "This is the plan's accuracy" if in_use else "Use as the plan's accuracy",
                 key="adopt",
                 help=words.other_accuracy(plan) or None,
-                disabled=in_use or math.isinf(study().appraise(study().requested).needed),
+                disabled=in_use or math.isinf(study().request.needed),
                 on_click=state.replace,
                 args=(editing.adopt_forecast,),
             )

@@ -37,9 +37,13 @@ with left:
     field("title")
     field("identifiers.in_report")
     page_link("identifiers", "Change the identifiers")
-    if difference := why_sizes_differ(plan):
+    if why_sizes_differ(plan):
+        st.caption("The report gives two sample sizes: one from the plan's accuracy, one from the forecast.")
         st.button(
-            "Use the forecast throughout", help=difference, on_click=state.replace, args=(adopt_forecast,)
+            "Use the forecast throughout",
+            help="Replaces the plan's accuracy with the forecast for the requested identifiers.",
+            on_click=state.replace,
+            args=(adopt_forecast,),
         )
     st.caption(f"After the summary: {'; '.join(sections)}.")
 with right.container(border=True):

@@ -68,7 +68,9 @@ def _rates(catalogue: Catalogue, key: str) -> None:
 
     for column, (name, value) in zip(st.columns(len(values)), values.items(), strict=True):
         spec = derived.spec(f"identifiers.edits.{name}")
-        shown = bind(f"edit_{name}", float(f"{value * spec.scale:.4g}"), partial(store, name, spec.scale))
+        digits = 3 if getattr(catalogue.edit(key), name) is None else 9  # What was typed stays as typed.
+        rounded = float(f"{value * spec.scale:.{digits}g}")
+        shown = bind(f"edit_{name}", rounded, partial(store, name, spec.scale))
         column.number_input(spec.title, value=None, step=1.0, format="%g", help=spec.help, **shown)
 
 

@@ -12,20 +12,22 @@ import numpy as np
 
 from reclink_core.errors import InputError, require
 from reclink_core.identifiers.catalogue import Catalogue, Keys
-from reclink_core.identifiers.forecast import Forecast, forecast_sets
+from reclink_core.identifiers.forecast import forecast_sets
 from reclink_core.planning import sizing
-from reclink_core.planning.adopt import best_choice
 from reclink_core.planning.curve import Choice, ThresholdCurve
 from reclink_core.planning.derived import event_rate
-from reclink_core.planning.identifier_inputs import LARGEST_REGISTRY, TIERS, Tier
+from reclink_core.planning.identifier_inputs import LARGEST_REGISTRY, TIERS, IdentifierInputs, Tier
 from reclink_core.planning.plan import Plan
 from reclink_core.planning.scenario import PERFECT, with_accuracy
+from reclink_core.planning.thresholds import Consequences, consequences
 
 LOOKALIKES = 3
 """In the pessimistic case, how many times more people resemble each other than chance would have it."""
 
 WORTHLESS = 0.001
 """An efficiency below which no sample size is given: the forecast cannot tell it from nothing."""
+
+_COHORT = 10**6  # a curve gives an FPF only if it holds some people without the event, however common that is
 
 
 @dataclass(frozen=True)
@@ -53,6 +55,41 @@ class Appraisal:
         return TIERS.index(self.tier), round(self.unique, 3), self.bits
 
 
+class _Forecaster:
+    """The slow half of an appraisal, which of a study's design depends only on its event rate."""
+
+    def __init__(self, inputs: IdentifierInputs, event_rate: float | None) -> None:
+        self.catalogue = Catalogue(inputs)
+        self.event_rate = event_rate
+        # A registry of outcomes holds exactly the people who had the event.
+        self.overlap = event_rate or inputs.overlap
+        self._found: dict[tuple[Keys, bool], Appraisal] = {}
+
+    def unsized(self, sets: Sequence[Keys], pessimistic: bool = False) -> list[Appraisal]:
+        """Each set at its best threshold."""
+        inputs = self.catalogue.inputs
+        fields = {
+            keys: self.catalogue.fields(keys) for keys in sets if (keys, pessimistic) not in self._found
+        }
+        new = sorted(fields, key=lambda keys: list(map(id, fields[keys])))  # Neighbours share their work.
+        forecasts = forecast_sets(
+            (fields[keys] for keys in new),
+            min(inputs.registry_size * (LOOKALIKES if pessimistic else 1), LARGEST_REGISTRY),
+            self.overlap,
+            poor_records=inputs.poor_records if pessimistic else 0.0,
+            cohort_size=_COHORT,
+        )
+        for keys, forecast in zip(new, forecasts, strict=False):
+            self._found[keys, pessimistic] = self._at_best_threshold(keys, forecast.curve)
+        return [self._found[keys, pessimistic] for keys in sets]
+
+    def _at_best_threshold(self, keys: Keys, curve: ThresholdCurve) -> Appraisal:
+        choice = curve.choose("are" if self.event_rate else "npp", event_rate=self.event_rate)
+        efficiency = float(curve.efficiency(self.event_rate).max())
+        privacy = self.catalogue.tier(keys), self.catalogue.share_unique(keys), self.catalogue.bits(keys)
+        return Appraisal(keys, *privacy, curve, choice, efficiency)
+
+
 class Appraiser:
     """Appraises sets of identifiers for one plan, whose own accuracy plays no part.
 
@@ -63,20 +100,25 @@ class Appraiser:
         inputs = plan.identifiers
         require(inputs.youngest <= inputs.oldest, "The youngest age is above the oldest: swap the two.")
         self.plan = plan
-        self.catalogue = Catalogue(inputs)
+        self._forecaster = _forecaster_for(
+            inputs.model_copy(update={"ticked": (), "comparisons": (), "in_report": True}),
+            event_rate(plan) if plan.link_is_outcome else None,
+        )
+        self.catalogue, self.overlap = self._forecaster.catalogue, self._forecaster.overlap
         self.requested = self.catalogue.tidy(inputs.ticked)
-        self.event_rate = event_rate(plan) if plan.link_is_outcome else None
-        # A registry of outcomes holds exactly the people who had the event.
-        self.overlap = self.event_rate or inputs.overlap
         self.perfect = sizing.solve(plan, {**PERFECT, "design.solve_for": "n"}).n
-        self._screened: dict[Keys, Appraisal] = {}
         self._appraised: dict[tuple[Keys, bool], Appraisal] = {}
+
+    @property
+    def request(self) -> Appraisal:
+        """The requested set."""
+        return self.appraise(self.requested)
 
     def appraise(self, keys: Iterable[str], *, pessimistic: bool = False) -> Appraisal:
         """One set, sized by the plan's own method, so that adopting it gives the same answer."""
         keys = self.catalogue.tidy(keys)
         if (keys, pessimistic) not in self._appraised:
-            (found,) = self._at_best([keys], pessimistic)
+            (found,) = self._forecaster.unsized([keys], pessimistic)
             needed = self._needed(found)
             power = self.power_with(found, self.plan.design.n)
             self._appraised[keys, pessimistic] = self._sized(found, needed, power)
@@ -84,20 +126,24 @@ class Appraiser:
 
     def screen(self, sets: Sequence[Keys]) -> list[Appraisal]:
         """Many sets at once, sized by the normal approximation."""
-        new = sorted(
-            set(sets) - set(self._screened), key=lambda keys: list(map(id, self.catalogue.fields(keys)))
-        )
-        found = self._at_best(new, pessimistic=False)
+        found = self._forecaster.unsized(sets)
         usable = [each for each in found if each.efficiency >= WORTHLESS]
-        sized = {each.keys: self._sized(each, np.inf, self.plan.design.alpha) for each in found}
+        sized = {}
         if usable:
             changes = self._accuracy(*usable)
             sizes = np.column_stack(
                 [solve(self.plan, changes) for solve in (sizing.people_needed, sizing.power_of)]
             )
-            sized |= {each.keys: self._sized(each, *size) for each, size in zip(usable, sizes, strict=True)}
-        self._screened |= sized
-        return [self._screened[keys] for keys in sets]
+            sized = {each.keys: self._sized(each, *size) for each, size in zip(usable, sizes, strict=True)}
+        return [sized.get(each.keys) or self._sized(each, np.inf, self.plan.design.alpha) for each in found]
+
+    def thresholds(self) -> Consequences:
+        """What each threshold does to the study with the request."""
+        require(
+            self.request.efficiency >= WORTHLESS,
+            "No threshold links enough people correctly on these identifiers: request more of them.",
+        )
+        return workable(consequences(self.plan, self.request.curve))
 
     def power_with(self, appraisal: Appraisal, people: float) -> float:
         """The study's power with this set and `people` enrolled; alpha if the set is worthless."""
@@ -120,25 +166,16 @@ class Appraiser:
         values = [[getattr(each.choice, name) for each in appraisals] for name in self.plan.accuracy_names]
         return with_accuracy(self.plan, *np.squeeze(values))
 
-    def _at_best(self, sets: Sequence[Keys], pessimistic: bool) -> list[Appraisal]:
-        inputs = self.plan.identifiers
-        # A curve gives an FPF only if it holds some people without the event, however common that is.
-        cohort = self.plan.design.n if (self.event_rate or 0) < 0.98 else 10**6
-        forecasts = forecast_sets(
-            map(self.catalogue.fields, sets),
-            min(inputs.registry_size * (LOOKALIKES if pessimistic else 1), LARGEST_REGISTRY),
-            self.overlap,
-            poor_records=inputs.poor_records if pessimistic else 0.0,
-            cohort_size=cohort,
-        )
-        return list(map(self._at_best_threshold, sets, forecasts))
 
-    def _at_best_threshold(self, keys: Keys, forecast: Forecast) -> Appraisal:
-        curve, catalogue = forecast.curve, self.catalogue
-        choice = best_choice(self.plan, curve)
-        efficiency = float(curve.efficiency(self.event_rate).max())
-        privacy = catalogue.tier(keys), catalogue.share_unique(keys), catalogue.bits(keys)
-        return Appraisal(keys, *privacy, curve, choice, efficiency)
+def workable(found: Consequences) -> Consequences:
+    """`found` without the rules that choose a worthless threshold. The recommended rule always stays."""
+    best = next(iter(found.choices))
+    kept = {
+        rule: choice
+        for rule, choice in found.choices.items()
+        if rule == best or (choice.n_linked and found.efficiency[found.position(choice)] >= WORTHLESS)
+    }
+    return replace(found, choices=kept)
 
 
 def appraiser_for(plan: Plan) -> Appraiser:
@@ -146,4 +183,6 @@ def appraiser_for(plan: Plan) -> Appraiser:
     return _remembered(Plan(meaning=plan.meaning, design=plan.design, identifiers=plan.identifiers))
 
 
-_remembered = lru_cache(maxsize=16)(Appraiser)  # A plan holds nothing about any person.
+# Shared between users, which is safe because a plan holds nothing about any person.
+_remembered = lru_cache(maxsize=16)(Appraiser)
+_forecaster_for = lru_cache(maxsize=8)(_Forecaster)

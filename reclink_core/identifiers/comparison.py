@@ -2,20 +2,9 @@
 
 from dataclasses import dataclass
 
-import numpy as np
-
 from reclink_core.identifiers.appraisal import Appraisal, Appraiser
 from reclink_core.identifiers.catalogue import NAMES, Catalogue, Keys, in_place_of
 from reclink_core.planning.identifier_inputs import MOST_COMPARISONS
-
-
-@dataclass(frozen=True)
-class Contrast:
-    """A set against a reference. `power_kept` is its power at the size that the reference needs."""
-
-    reference: Appraisal
-    other: Appraisal
-    power_kept: float
 
 
 @dataclass(frozen=True)
@@ -44,17 +33,11 @@ class Reduction:
     keys: Keys
 
 
-def contrast(appraiser: Appraiser, reference: Appraisal, other: Appraisal) -> Contrast:
-    """What changes when a study sized for `reference` has `other` instead."""
-    sized = np.isfinite(reference.needed)
-    return Contrast(reference, other, appraiser.power_with(other, reference.needed) if sized else np.nan)
-
-
 def names_question(appraiser: Appraiser) -> NamesQuestion:
-    """Appraise names, whether or not the request includes them."""
+    """Appraise names, whether or not the request includes them. One name stands for both if it is enough."""
     requested = set(appraiser.requested)
-    named = requested if requested & set(NAMES[1:]) else requested | set(NAMES)
-    unnamed = requested - set(NAMES)
+    suffices = requested & set(NAMES[1:]) and appraiser.request.enough
+    named, unnamed = requested if suffices else requested | set(NAMES), requested - set(NAMES)
     return NamesQuestion(*map(appraiser.appraise, (named, unnamed | {"initials"}, unnamed)))
 
 
@@ -71,9 +54,13 @@ def alternatives(appraiser: Appraiser) -> list[Keys]:
     if not any(sets):
         names = names_question(appraiser)
         indirect = tuple(key for key in requested if catalogue.tier([key]) != "direct")
-        sets = [names.named.keys, names.initials.keys, names.unnamed.keys, safe_harbor(catalogue, requested)]
-        if indirect != names.unnamed.keys:
-            sets[1:3] = names.unnamed.keys, indirect
+        sets = [names.named.keys, names.initials.keys, names.unnamed.keys, indirect]
+        sets.append(safe_harbor(catalogue, requested))
+        decisive = names.initials.enough and not names.unnamed.enough
+        if (
+            indirect != names.unnamed.keys and not decisive
+        ):  # Make room for the set with no direct identifier.
+            sets.remove(names.initials.keys)
     return [keys for keys in dict.fromkeys(sets) if keys and keys != requested][:MOST_COMPARISONS]
 
 

@@ -1,6 +1,7 @@
 """A user's changes to a plan's identifiers, each with everything that follows from it."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from math import isclose
 from typing import Any
 
@@ -51,12 +52,16 @@ def remove_own(plan: Plan, name: str) -> Plan:
 
 def adopt_forecast(plan: Plan) -> Plan:
     """Make the request's forecast, at its best threshold, the plan's accuracy."""
-    return adopt(plan, appraiser_for(plan).appraise(plan.identifiers.ticked).curve, source="forecast")
+    curve = appraiser_for(plan).request.curve
+    scaled = replace(curve, count=curve.count * plan.design.n / curve.n_records, n_records=plan.design.n)
+    return adopt(
+        plan, scaled if scaled.has_error_rates == curve.has_error_rates else curve, source="forecast"
+    )
 
 
 def uses_forecast(plan: Plan) -> bool:
     """Whether the plan's accuracy is what the request, as it now stands, is forecast to give."""
-    choice = appraiser_for(plan).appraise(plan.identifiers.ticked).choice
+    choice = appraiser_for(plan).request.choice
     return not plan.accuracy.differs and all(
         isclose(plan.get(f"accuracy.{name}"), getattr(choice, name), rel_tol=1e-4, abs_tol=1e-7)
         for name in plan.accuracy_names

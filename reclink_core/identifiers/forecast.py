@@ -115,7 +115,8 @@ def forecast(
     registry_size
         N, the records that each person is compared with.
     overlap
-        The share of the cohort that is in the registry. Sensitivity and FPF do not depend on it.
+        The share of the cohort that is in the registry. The share linked and the precision depend on it;
+        sensitivity and FPF do not.
     poor_records
         The share of people on whose records every error is `POOR_RECORD_ERRORS` times as likely.
     cohort_size
@@ -129,7 +130,7 @@ def forecast(
     0        0.828  0.095
     1        1.000  1.000
     """
-    identifiers = list(identifiers)
+    identifiers = list(identifiers) if isinstance(identifiers, Iterable) else []
     require(
         identifiers and all(isinstance(identifier, Identifier) for identifier in identifiers),
         "A forecast needs a list of one or more Identifier objects.",

@@ -39,7 +39,7 @@ def search(appraiser: Appraiser, cap: int = MOST_SETS) -> Search:
     """
     catalogue = appraiser.catalogue
     options = _options(catalogue, appraiser.requested)
-    found = {appraiser.requested: appraiser.appraise(appraiser.requested)}
+    found = {appraiser.requested: appraiser.request}
     least: Appraisal | None = None
     waiting = _shortlist(catalogue, options, cap)
     while waiting:

@@ -39,7 +39,7 @@ def people_chart(appraiser: Appraiser, rows: list[Compared]) -> go.Figure:
         case.needed for row in rows for case in (row.expected, row.pessimistic) if math.isfinite(case.needed)
     ]
     limit = _LONGEST_BAR * max(available, min(sizes, default=0))
-    edge = 1.1 * max([available, *(size for size in sizes if size <= limit)])
+    edge = 1.18 * max([available, *(size for size in sizes if size <= limit)])
     traces: list[Trace] = []
     for enough, name, colour in ((True, "Enough", BLUE), (False, "Too few", ORANGE)):
         if chosen := [at for at, row in enumerate(rows) if row.expected.enough == enough]:
@@ -58,11 +58,17 @@ def people_chart(appraiser: Appraiser, rows: list[Compared]) -> go.Figure:
         )
         arrows["marker"]["line"]["width"] = 0
         traces.append(arrows)
-    if worse := {at: row.pessimistic.needed for at, row in enumerate(rows) if row.pessimistic.needed < edge}:
-        hover = "%{x:,.0f} people"
+    if worse := {at: row.pessimistic for at, row in enumerate(rows) if at not in beyond}:
         traces.append(
             points(
-                list(worse.values()), list(worse), "Pessimistic case", GREY, "diamond", hovertemplate=hover
+                [min(case.needed, edge) for case in worse.values()],
+                list(worse),
+                "Pessimistic case",
+                GREY,
+                "diamond",
+                text=[f"{needed(case)} →" if case.needed > edge else "" for case in worse.values()],
+                hovertext=list(map(needed, worse.values())),
+                hoverinfo="text",
             )
         )
 
@@ -78,7 +84,7 @@ def people_chart(appraiser: Appraiser, rows: list[Compared]) -> go.Figure:
     side = {"xanchor": "left", "xshift": 4} if available < edge / 2 else {"xanchor": "right", "xshift": -4}
     return figure(
         traces,
-        axis("People needed", range=[0, 1.08 * edge], nticks=6),
+        axis("People needed", range=[0, 1.12 * edge], nticks=6),
         axis("", range=[len(rows) - 0.5, -0.8], showgrid=False, tickfont={"size": 14}, **ticks),
         shapes=[guide(x=available) | {"line": {"color": RED, "dash": "dash", "width": 2.5}}],
         annotations=[mark | side],

@@ -22,6 +22,10 @@ def _roughly(amount: float) -> str:
     return number(amount)
 
 
+def _fpf(value: float) -> str:
+    return percent(value) if value >= 1e-5 else "under 0.001%"
+
+
 def _power(appraiser: Appraiser, found: Appraisal) -> str:
     """Never rounded up to a power that the set does not reach."""
     shown = rounded_percent(found.power)
@@ -48,13 +52,7 @@ def comparison_table(appraiser: Appraiser, rows: list[Compared], *, detailed: bo
             cells["Efficiency"] = rounded_percent(found.efficiency)
             for name in appraiser.plan.accuracy_names:
                 value = getattr(found.choice, name)
-                shown = (
-                    rounded_percent(value)
-                    if name != "fpf"
-                    else percent(value)
-                    if value >= 1e-5
-                    else "under 0.001%"
-                )
+                shown = _fpf(value) if name == "fpf" else rounded_percent(value)
                 cells[_ACCURACY[name]] = shown if math.isfinite(found.needed) else MISSING
         return cells
 
@@ -64,7 +62,7 @@ def comparison_table(appraiser: Appraiser, rows: list[Compared], *, detailed: bo
 
 def necessity_table(appraiser: Appraiser) -> pd.DataFrame:
     """The minimum-necessary table: what is lost when one identifier is coarsened or withheld."""
-    requested = appraiser.appraise(appraiser.requested)
+    requested = appraiser.request
 
     def row(change: str, found: Appraisal) -> dict[str, str]:
         extra = found.needed - requested.needed

@@ -4,8 +4,8 @@ import math
 from collections.abc import Collection
 
 from reclink_core.identifiers.appraisal import LOOKALIKES, Appraisal, Appraiser
-from reclink_core.identifiers.catalogue import NAMES, OLDEST_SAFE_AGE, SMALLEST_SAFE_AREA, SSN, Keys, label
-from reclink_core.identifiers.comparison import Compared, contrast, names_question, safe_harbor
+from reclink_core.identifiers.catalogue import NAMES, OLDEST_SAFE_AGE, SMALLEST_SAFE_AREA, Keys, label
+from reclink_core.identifiers.comparison import Compared, names_question, safe_harbor
 from reclink_core.identifiers.editing import uses_forecast
 from reclink_core.identifiers.forecast import POOR_RECORD_ERRORS
 from reclink_core.identifiers.search import Search
@@ -16,8 +16,12 @@ from reclink_core.presentation.sizing_words import accuracy_values
 from reclink_core.presentation.words import listed, people, percent
 
 POWER = "Power is the chance that the study detects the effect it is looking for, if that effect is real."
+CHART_TERMS = (
+    "Safe Harbor is what HIPAA allows in de-identified data. The pessimistic case has more errors and more "
+    "people who look alike."
+)
 TERMS = (
-    "Efficiency is the share of the study's information that survives linkage. "
+    "Efficiency is the share of the study's information that linkage keeps. "
     "“Unique” is the share of the population whom the identifiers single out."
 )
 TIERS = (
@@ -37,16 +41,30 @@ RATES = (
     "records with a wrong value, and “missing” the share of record pairs that lack it."
 )
 EQUAL_ACCURACY = "Each set is taken to be equally accurate in all groups."
-NO_THRESHOLD = "No threshold links enough people correctly on these identifiers: request more of them."
 _LONGEST_NAME = 40
 _LAST_PRINTABLE = "\u052f"  # the font of printed charts covers Latin, Greek and Cyrillic
 
 
 def names_of(keys: Collection[str]) -> str:
     """Identifiers as a phrase, with first name and surname together called "names"."""
-    both = set(NAMES[1:]) <= set(keys)
-    words = ("names" if both and key in NAMES else label(key) for key in keys)
-    return listed(list(dict.fromkeys(words))) or "no identifiers"
+    instead = {}
+    if {"first_name", "surname"} <= set(keys):
+        instead = dict.fromkeys(NAMES, "names")
+    elif "surname" in keys:
+        instead = {"initials": "first initial"}
+    elif "first_name" in keys:
+        instead = {"initials": "last initial"}
+    return listed(list(dict.fromkeys(instead.get(key, label(key)) for key in keys))) or "no identifiers"
+
+
+def accuracy_terms(plan: Plan) -> str:
+    """What the plan's two measures of accuracy mean."""
+    if plan.link_is_outcome:
+        return (
+            "Sensitivity is the share of people with the event who are linked. The false positive fraction "
+            "(FPF) is the share of people without it who are falsely linked."
+        )
+    return "Precision is the share of links that are to the right person."
 
 
 def rounded_percent(share: float) -> str:
@@ -85,11 +103,13 @@ def cost(appraiser: Appraiser, opening: str, reference: Appraisal, other: Apprai
     """What having `other` instead of `reference` does, in a sentence that starts with `opening`."""
     target = percent(appraiser.plan.design.power, 4)
     if math.isinf(other.needed):
-        return f"{opening}, too few people are linked correctly for any study to reach {target} power."
+        return (
+            f"{opening}, too few people are linked correctly for any practical study to have {target} power."
+        )
     if math.isinf(reference.needed):
         return f"{opening} the study needs {people(other.needed)} people for {target} power."
     extra = other.needed - reference.needed
-    power = rounded_percent(contrast(appraiser, reference, other).power_kept)
+    power = rounded_percent(appraiser.power_with(other, reference.needed))
     if abs(extra) < 0.005 * reference.needed:
         return f"{opening} the study needs about as many people, {people(other.needed)}."
     more, moves = ("more", "falls") if extra > 0 else ("fewer", "rises")
@@ -98,36 +118,43 @@ def cost(appraiser: Appraiser, opening: str, reference: Appraisal, other: Apprai
     return f"{opening} the study needs {change} ({percent(abs(extra) / reference.needed)}){effect}."
 
 
-def _margin(appraiser: Appraiser, found: Appraisal) -> str:
-    if appraiser.appraise(found.keys, pessimistic=True).enough:
-        return ""
-    return " (in the pessimistic case that would fall short)"
-
-
-def verdict(appraiser: Appraiser) -> str:
-    """Whether the study needs names, given the people available and its other identifiers."""
-    names, design = names_question(appraiser), appraiser.plan.design
-    opening = f"With {people(design.n)} people available,"
-    if names.unnamed.enough:
-        given = "".join(f", given the {label(key)}" for key in names.unnamed.keys if key in SSN)
-        return f"{opening} the study does not need names{given}{_margin(appraiser, names.unnamed)}."
-    if names.initials.enough:
-        return f"{opening} the study needs initials, but not full names{_margin(appraiser, names.initials)}."
-    if names.named.enough:
-        return f"{opening} the study needs names."
-    size = f": it needs {people(names.named.needed)}" if math.isfinite(names.named.needed) else ""
-    return f"{opening} the study falls short of {percent(design.power, 4)} power even with names{size}."
+def _enough(appraiser: Appraiser, found: Appraisal) -> str:
+    """That a set's people are enough, with whatever that rests on."""
+    direct = [key for key in found.keys if key not in NAMES and appraiser.catalogue.tier([key]) == "direct"]
+    given = f", given the {names_of(direct)}" if direct else ""
+    worse = appraiser.appraise(found.keys, pessimistic=True)
+    margin = "" if worse.enough else " (in the pessimistic case it would fall short)"
+    return f"{people(found.needed)} people are enough{given}{margin}"
 
 
 def names_answer(appraiser: Appraiser) -> str:
-    """The verdict on names, and what going without them costs."""
-    names = names_question(appraiser)
-    return f"{verdict(appraiser)} {cost(appraiser, 'Without names', names.named, names.unnamed)}"
+    """Whether the study needs names, given the people available, and what going without them costs."""
+    names, design = names_question(appraiser), appraiser.plan.design
+    opening = f"With {people(design.n)} people available, the study"
+    if names.unnamed.enough:
+        return f"{opening} does not need names: without them, {_enough(appraiser, names.unnamed)}."
+    if names.initials.enough:
+        verdict = f"needs initials, but not full names: with initials, {_enough(appraiser, names.initials)}"
+        return f"{opening} {verdict}. {cost(appraiser, 'With neither', names.initials, names.unnamed)}"
+    if names.named.enough:
+        verdict = f"needs names: with them, {_enough(appraiser, names.named)}"
+    else:
+        size = f": it needs {people(names.named.needed)}" if math.isfinite(names.named.needed) else ""
+        verdict = f"falls short of {percent(design.power, 4)} power even with names{size}"
+    return f"{opening} {verdict}. {cost(appraiser, 'Without names', names.named, names.unnamed)}"
+
+
+def two_powers(plan: Plan) -> str:
+    """Why a power in a sentence is not the one in the table."""
+    return (
+        f"A fall from {percent(plan.design.power, 4)} power is for a study that enrols no extra people; "
+        f"the table gives the power with all {people(plan.design.n)}."
+    )
 
 
 def request_answer(appraiser: Appraiser) -> str:
     """What the request achieves and what it reveals."""
-    found = appraiser.appraise(appraiser.requested)
+    found = appraiser.request
     size = f"needs {people(found.needed)} people" if math.isfinite(found.needed) else "cannot reach its power"
     return (
         f"With {names_of(found.keys)}, linkage keeps {rounded_percent(found.efficiency)} of the information "
@@ -166,11 +193,11 @@ def search_answer(appraiser: Appraiser, found: Search) -> str:
         return f"Neither the request nor any part of it {goal}.{perfect}"
     which = "the request itself" if least.keys == appraiser.requested else names_of(least.keys)
     worse = appraiser.appraise(least.keys, pessimistic=True)
-    margin = f"and {people(worse.needed)}" if math.isfinite(worse.needed) else "and is out of reach"
+    margin = f"or {people(worse.needed)}" if math.isfinite(worse.needed) else "and is out of reach"
     return (
         f"The least identifying set that {goal} is {which} (HIPAA tier: {TIER_NAMES[least.tier]}; "
-        f"{rounded_percent(least.unique)} of people unique). It needs {people(least.needed)} people as "
-        f"expected, {margin} in the pessimistic case."
+        f"{rounded_percent(least.unique)} of people unique). It needs {people(least.needed)} people, "
+        f"{margin} in the pessimistic case."
     )
 
 
@@ -180,14 +207,13 @@ def search_scope(found: Search) -> str:
     scope = "All" if tried == found.possible else f"The most promising {people(tried)} of the"
     return (
         "Each point is a set of identifiers; filled points reach the power with the people available. "
-        f"{scope} {people(found.possible)} subsets and coarsenings of the request were forecast."
+        f"{scope} {people(found.possible)} sets that ask for no more than the request were forecast."
     )
 
 
 def cautions(appraiser: Appraiser, rows: list[Compared]) -> list[str]:
     """What the tiers and the inputs leave for the board to notice."""
     inputs, keys = appraiser.plan.identifiers, {key for row in rows for key in row.expected.keys}
-    members = appraiser.overlap * appraiser.plan.design.n
     notes = []
     if "hospital" in keys:
         notes.append("A hospital's identity is on neither HIPAA list, but it can reveal where people live.")
@@ -195,8 +221,6 @@ def cautions(appraiser: Appraiser, rows: list[Compared]) -> list[str]:
         notes.append(f"Safe Harbor allows only three-digit ZIPs of more than {SMALLEST_SAFE_AREA:,} people.")
     if "birth_year" in keys and inputs.oldest > OLDEST_SAFE_AGE:
         notes.append(f"Birth year is outside Safe Harbor here, because it shows ages over {OLDEST_SAFE_AGE}.")
-    if inputs.registry_size < members:
-        notes.append(f"The registry is smaller than the {people(members)} people expected in it: check it.")
     return notes
 
 
@@ -204,12 +228,14 @@ def setting(appraiser: Appraiser) -> str:
     """The population and the registry that the forecast is for."""
     inputs = appraiser.plan.identifiers
     area = f"{'a state' if inputs.area == 'state' else 'a county or city'} of {people(inputs.residents)}"
-    why = " (those who have the event)" if appraiser.event_rate else ""
+    why = " (those who have the event)" if appraiser.plan.link_is_outcome else ""
+    members = appraiser.overlap * appraiser.plan.design.n
+    doubt = f" That registry is smaller than the {people(members)} people expected in it: check its size."
     return (
         f"The forecast is for people aged {inputs.youngest} to {inputs.oldest} in "
         f"{'the United States' if inputs.area == 'nation' else area}, and a registry of "
         f"{people(inputs.registry_size)} records that holds {percent(appraiser.overlap, 3)} of the study's "
-        f"people{why}."
+        f"people{why}.{doubt if inputs.registry_size < members else ''}"
     )
 
 

@@ -106,3 +106,8 @@ def test_any_forecast_is_a_curve_of_chances(fields, registry, overlap, poor):
 def test_mistakes_are_named(call, message):
     with pytest.raises(rc.InputError, match=message):
         call()
+
+
+def test_an_identifier_outside_a_list_is_refused():
+    with pytest.raises(rc.InputError, match="needs a list"):
+        rc.forecast(rc.Identifier("sex", [1, 1]), registry_size=10)

@@ -3,7 +3,8 @@ import pytest
 
 from reclink_core import InputError, Plan, size_study
 from reclink_core.identifiers.appraisal import Appraiser
-from reclink_core.identifiers.comparison import alternatives, compare, contrast, names_question, reductions
+from reclink_core.identifiers.comparison import alternatives, compare, names_question, reductions
+from reclink_core.identifiers.editing import adopt_forecast, uses_forecast
 from reclink_core.identifiers.search import search
 from reclink_core.planning.adopt import adopt
 from reclink_core.planning.examples import EXAMPLES, example
@@ -37,8 +38,8 @@ def test_the_pessimistic_case_needs_more_people_and_fewer_identifiers_need_more_
 def test_the_power_kept_is_that_of_a_study_sized_for_the_reference():
     study = appraiser()
     names = names_question(study)
-    assert contrast(study, names.named, names.named).power_kept == pytest.approx(0.8, abs=0.001)
-    assert contrast(study, names.named, names.unnamed).power_kept < 0.5
+    assert study.power_with(names.named, names.named.needed) == pytest.approx(0.8, abs=0.001)
+    assert study.power_with(names.unnamed, names.named.needed) < 0.5
 
 
 def test_alternatives_follow_the_request_until_the_user_chooses_their_own():
@@ -88,3 +89,18 @@ def test_a_worthless_set_has_no_sample_size_and_no_power(keys):
 def test_a_design_without_an_effect_is_refused():
     with pytest.raises(InputError, match="do not differ"):
         appraiser(design__risk_2=0.05)
+
+
+def test_forecasts_are_reused_until_an_input_that_they_depend_on_changes():
+    def curve(**changes):
+        return Appraiser(Plan().changed(changes)).appraise(["birth_date", "zip5"]).curve
+
+    assert curve(**{"design.n": 500, "design.power": 0.9, "identifiers.ticked": ["sex"]}) is curve()
+    for changes in ({"identifiers.registry_size": 500}, {"design.risk": 0.01}, {"meaning": "brings_outcome"}):
+        assert curve(**changes).choose("npp") != curve().choose("npp")
+
+
+@pytest.mark.parametrize("risks", [(0.02, 0.03), (0.995, 0.999)])
+def test_an_adopted_forecast_keeps_its_accuracy_however_common_the_event(risks):
+    plan = Plan().changed({"design.n": 300, "design.risk": risks[0], "design.risk_2": risks[1]})
+    assert uses_forecast(adopt_forecast(plan))

@@ -29,7 +29,7 @@ def inputs(app):
 def test_every_tab_opens_on_an_answer(tab, meaning):
     app = open_page("identifiers", Plan(meaning=meaning), identifiers_tab_last=tab)
     assert not app.error
-    assert "Without names the study needs" in text(app)
+    assert re.search("people available, the study (needs|does not need) names", text(app))
     asked = "identifiers.overlap" in [box.key for box in app.number_input]
     assert asked == (meaning == "brings_outcome")
 
@@ -85,6 +85,13 @@ def test_an_own_identifier_is_added_edited_restored_from_a_link_and_removed():
     assert name in said
     assert name not in re.sub("`.*?`", "", said)
     assert inputs(press(app, "Remove it")) == Plan().identifiers
+
+
+def test_a_typed_frequency_stays_as_typed():
+    app = open_page("identifiers", identifiers_tab_last="Assumptions")
+    assert app.number_input(key="edit_one_in").value == 2
+    app = run(app.number_input(key="edit_one_in").set_value(12_345.0))
+    assert app.number_input(key="edit_one_in").value == 12_345
 
 
 def test_a_pilot_column_leaves_only_bins_in_the_plan():

@@ -19,7 +19,7 @@ from reclink_core.planning.stored_curve import PilotSummary
 from reclink_core.presentation.identifier_words import names_answer
 from reclink_core.presentation.protocol import protocol_paragraph
 from reclink_core.presentation.report import document
-from reclink_core.presentation.report.content import compose
+from reclink_core.presentation.report.content import compose, summary
 from reclink_core.presentation.report.render import render
 
 FEW = {"identifiers.ticked": ["birth_date", "zip5", "surname"]}
@@ -119,6 +119,25 @@ def test_two_sample_sizes_are_explained_until_the_forecast_is_adopted():
     assert "figures differ" in words(plan)
     assert "figures differ" not in words(editing.adopt_forecast(plan))
     assert "figures differ" in words(editing.tick(editing.adopt_forecast(plan), ["ssn"]))
+
+
+def test_the_summary_gives_the_least_identifying_set():
+    assert "least identifying set that reaches" in str(summary(Plan()))
+
+
+def test_the_summary_says_when_a_pilot_needs_more_people_than_there_are_and_what_it_holds_for():
+    said = str(summary(piloted([400, 3, 60, 500], **{"design.n": 500})))
+    assert "Only 500 people are available" in said
+    assert "registry of about 900 records" in said
+    assert "Only" not in str(summary(Plan()))
+
+
+def test_a_rule_that_links_everyone_is_not_offered_as_workable():
+    assert "ALL:" not in words(Plan().changed({"design.test": "survival", "design.risk": 0.2}))
+
+
+def test_control_characters_are_left_out_of_the_title():
+    assert compose(Plan(title="a\x00b\x1b \n c").changed({"identifiers.ticked": []})).title == "a b c"
 
 
 def test_the_code_in_the_report_restores_the_plan():

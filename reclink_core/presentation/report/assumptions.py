@@ -86,13 +86,7 @@ def study(plan: Plan) -> Iterator[Block]:
         ),
         *_accuracy_rows(plan),
     ]
-    if plan.link_is_outcome:
-        yield Paragraph(
-            "Sensitivity is the share of people with the event who are linked. The false positive fraction "
-            "(FPF) is the share of people without it who are falsely linked."
-        )
-    else:
-        yield Paragraph("Precision is the share of links that are to the right person.")
+    yield Paragraph(identifier_words.accuracy_terms(plan))
     yield Table("The study and its linkage.", ["Input", "Value", "Source"], rows, [1.1, 1, 1], numbers_from=3)
 
 
@@ -134,10 +128,10 @@ def sensitivity(plan: Plan) -> Iterator[Block]:
         rows.append([derived.spec(path).label, _shown(path, derived.value(plan, path))])
         for value in grid.default_range(plan, path):
             rows[-1] += [_shown(path, value), answer_at(path, value)]
+    dash = " A dash means that there is no answer." if any(MISSING in row for row in rows) else ""
     yield Paragraph(
         "Each row changes one input and keeps the others as planned. By the normal approximation, which "
-        f"this table uses, the planned answer is {show(float(answer(plan)))}. A dash means that there is no "
-        "answer."
+        f"this table uses, the planned answer is {show(float(answer(plan)))}.{dash}"
     )
     header = ["Input", "Planned", "If lower", title, "If higher", title]
     yield Table("The answer under other assumptions.", header, rows, [1.7, 1, 1, 1.2, 1, 1.2])

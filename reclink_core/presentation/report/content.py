@@ -7,7 +7,8 @@ from datetime import date
 from reclink_core import __version__
 from reclink_core.errors import InputError
 from reclink_core.identifiers.appraisal import appraiser_for
-from reclink_core.identifiers.comparison import compare
+from reclink_core.identifiers.comparison import compare, names_question
+from reclink_core.identifiers.search import search
 from reclink_core.planning.accuracy_inputs import SOURCES
 from reclink_core.planning.plan import Plan
 from reclink_core.planning.sizing import size_study
@@ -25,6 +26,7 @@ from reclink_core.presentation.report.document import (
     Table,
 )
 from reclink_core.presentation.sizing_words import accuracy_clause, full_answer
+from reclink_core.presentation.words import people
 
 Section = Callable[[Plan], Iterable[Block]]
 
@@ -32,14 +34,15 @@ Section = Callable[[Plan], Iterable[Block]]
 def compose(plan: Plan) -> Document:
     """Everything that the report on `plan` says."""
     blocks = summary(plan)
-    for number, (title, parts) in enumerate(outline(plan).items(), start=1):
-        blocks.append(
-            Heading(f"{number}. {title}", new_page=number == 1 and findings.covers_identifiers(plan))
-        )
+    sections = outline(plan)
+    # The plan's code is to be copied, so no footer may interrupt it.
+    new_pages = {1, len(sections)} if findings.covers_identifiers(plan) else {len(sections)}
+    for number, (title, parts) in enumerate(sections.items(), start=1):
+        blocks.append(Heading(f"{number}. {title}", new_page=number in new_pages))
         blocks += _written(plan, parts)
     today = date.today()
     return Document(
-        title=" ".join(plan.title.split()) or "Untitled study",
+        title=re.sub(r"[\s\x00-\x1f\x7f-\x9f]+", " ", plan.title).strip() or "Untitled study",
         subtitle=f"Record linkage plan, {today.day} {today:%B %Y}",
         footer=f"RecLink Planner {__version__}",
         blocks=blocks,
@@ -103,21 +106,29 @@ def _identifier_summary(plan: Plan) -> Iterator[Block]:
         yield Paragraph(identifiers.EQUAL_ACCURACY)
     table = comparison_table(appraiser, compare(appraiser), detailed=False)
     caption = "The identifiers requested, beside the alternatives. “Unique” people are singled out by them."
+    if not names_question(appraiser).unnamed.enough:
+        caption += f" {identifiers.two_powers(plan)}"
     yield Table.of(caption, table, first_width=1.5)
     yield Paragraph(
         f"{identifiers.TIERS} The figures are forecasts, and real files usually link less well: the "
         "pessimistic case allows for more errors and more people who look alike."
     )
+    yield Paragraph(identifiers.search_answer(appraiser, search(appraiser)))
 
 
 def _size_summary(plan: Plan) -> Iterator[Block]:
-    yield Callout(full_answer(plan, size_study(plan)))
+    sizing = size_study(plan)
+    short = f" Only {people(plan.design.n)} people are available." if sizing.actual.n > plan.design.n else ""
+    yield Callout(full_answer(plan, sizing) + short)
     group = "in group 1, " if plan.accuracy.differs else ""
-    source = (
+    pilot = plan.curve_in_use.pilot if plan.curve_in_use else None
+    sentences = [
         f"This rests on the plan's linkage accuracy, which is {SOURCES[plan.source]}: "
-        f"{group}{accuracy_clause(plan)}."
-    )
-    yield Paragraph(f"{source} {findings.why_sizes_differ(plan)}".strip())
+        f"{group}{accuracy_clause(plan)}.",
+        methods.pilot_limit(pilot) if pilot else "",
+        findings.why_sizes_differ(plan),
+    ]
+    yield Paragraph(" ".join(filter(None, sentences)))
 
 
 def _reproduction(plan: Plan) -> Iterator[Block]:

@@ -4,8 +4,8 @@ from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import replace
 
-from reclink_core.errors import InputError, require
-from reclink_core.identifiers.appraisal import WORTHLESS, appraiser_for
+from reclink_core.errors import InputError
+from reclink_core.identifiers.appraisal import appraiser_for, workable
 from reclink_core.identifiers.comparison import compare
 from reclink_core.identifiers.editing import uses_forecast
 from reclink_core.identifiers.search import search
@@ -28,7 +28,7 @@ from reclink_core.presentation.report.document import (
     Table,
 )
 from reclink_core.presentation.report.flow import pilot_flow
-from reclink_core.presentation.words import MISSING, people, percent
+from reclink_core.presentation.words import people, percent
 
 
 def covers_identifiers(plan: Plan) -> bool:
@@ -41,7 +41,8 @@ def why_sizes_differ(plan: Plan) -> str:
     with suppress(InputError):
         if covers_identifiers(plan) and not uses_forecast(plan):
             return (
-                "The comparison of identifiers uses their forecast accuracy instead, so its figures differ."
+                "The comparison of identifiers uses their forecast accuracy instead, so its figures differ "
+                f"(people needed as requested: {words.needed(appraiser_for(plan).request).lower()})."
             )
     return ""
 
@@ -57,14 +58,13 @@ def identifiers(plan: Plan) -> Iterator[Block]:
         "is enough."
     )
     yield Chart(caption, identifier_charts.people_chart(appraiser, rows), 1.1 + 0.38 * len(rows))
-    yield Table.of(
-        "Each set at its best threshold.", identifier_tables.comparison_table(appraiser, rows), 1.5
-    )
+    caption = f"Each set at its best threshold. {words.two_powers(plan)}"
+    yield Table.of(caption, identifier_tables.comparison_table(appraiser, rows), 1.5)
     yield Paragraph(" ".join([words.pessimistic_case(plan), *words.cautions(appraiser, rows)]))
 
     yield Heading("Minimum necessary", 2)
     yield Paragraph(words.NECESSITY)
-    caption = f"One identifier coarsened or withheld. Power is with the {available} people available."
+    caption = f"One identifier reduced or withheld. Power is with the {available} people available."
     table = Table.of(caption, identifier_tables.necessity_table(appraiser), 1)
     yield replace(table, widths=[3.1, 2, 1.4, 1.55, 1.2, 1.35, 1.2], numbers_from=2)
 
@@ -106,13 +106,16 @@ def threshold(plan: Plan) -> Iterator[Block]:
     )
     stored = plan.curve_in_use
     if stored:
-        found = consequences(plan, stored.restore(), also=stored.threshold)
+        found = workable(consequences(plan, stored.restore(), also=stored.threshold))
         choice, origin = found.curve.at(stored.threshold), SOURCES[stored.source]
     elif covers_identifiers(plan):
-        requested = appraiser_for(plan).appraise(plan.identifiers.ticked)
-        require(requested.efficiency >= WORTHLESS, words.NO_THRESHOLD)
-        found = consequences(plan, requested.curve)
-        choice, origin = requested.choice, "forecast from the requested identifiers"
+        appraiser = appraiser_for(plan)
+        found, choice = appraiser.thresholds(), appraiser.request.choice
+        origin = "forecast from the requested identifiers"
+        if why_sizes_differ(plan):
+            yield Paragraph(
+                "These figures are the forecast's, not the accuracy that the sample size rests on."
+            )
     else:
         yield Paragraph("This plan states its accuracy directly, so it does not recommend a threshold.")
         return
@@ -127,8 +130,7 @@ def threshold(plan: Plan) -> Iterator[Block]:
         2.6,
     )
     rules = thresholds.rules_table(plan, found).drop(columns=["Attenuation", "Sign error", "Records linked"])
-    workable = rules[rules["People needed"] != MISSING]
-    yield Table.of("What each workable rule for choosing a threshold gives.", workable, 1.9)
+    yield Table.of("What each workable rule for choosing a threshold gives.", rules, 1.9)
 
 
 def pilot(plan: Plan) -> Iterator[Block]:

@@ -3,9 +3,11 @@
 from collections.abc import Iterator
 
 from reclink_core.planning.plan import Plan
+from reclink_core.planning.stored_curve import PilotSummary
 from reclink_core.presentation import identifier_words, sizing_words
 from reclink_core.presentation.report.document import Block, Bullets, Heading, Paragraph
 from reclink_core.presentation.report.findings import covers_identifiers
+from reclink_core.presentation.words import people
 
 _IS_OUTCOME = (
     "A true event rate r is observed as sensitivity × r + FPF × (1 − r). Efficiency is the squared "
@@ -39,6 +41,14 @@ _PILOT = (
 )
 
 
+def pilot_limit(pilot: PilotSummary) -> str:
+    """The registry that a pilot's accuracy holds for."""
+    size = people(pilot.registry_size or pilot.n_b)
+    return (
+        f"The pilot's accuracy is for a registry of about {size} records; larger ones give more false links."
+    )
+
+
 def methods(plan: Plan) -> Iterator[Block]:
     """The methods that this plan used, then their limits."""
     pilot = plan.curve_in_use.pilot if plan.curve_in_use else None
@@ -56,15 +66,12 @@ def methods(plan: Plan) -> Iterator[Block]:
         yield Paragraph(_FORECAST, "Forecast from identifiers.")
         limits += [
             identifier_words.OPTIMISM,
-            "The forecast counts only exact agreement, so a linker that credits near misses can gain on it.",
+            "The forecast counts only exact agreement, so software that credits near misses may do better.",
             "Being unique in a population is not the same as being re-identified.",
         ]
     if pilot:
         yield Paragraph(_PILOT, "Pilot.")
-        if pilot.registry_size is None:
-            limits.append(
-                "A registry larger than the pilot's file B will give more false links than shown here."
-            )
+        limits.append(pilot_limit(pilot))
     limits.append(
         "This report informs a board. It is not legal advice or an expert determination, and the plans for "
         "protecting and destroying identifiers are the investigator's to provide."

@@ -3,7 +3,7 @@
 #let (accent, tint, rule) = report.colours.map(rgb)
 
 #set document(title: report.title, author: ())
-#set text(font: ("Libertinus Serif", "DejaVu Sans"), size: 11pt, lang: "en", region: "gb", hyphenate: false)
+#set text(font: ("Libertinus Serif", "DejaVu Sans"), size: 10.5pt, lang: "en", region: "gb", hyphenate: false)
 #set par(leading: 0.58em, spacing: 0.95em)
 #set list(spacing: 0.7em)
 #set page(paper: "us-letter", margin: (x: 1in, y: 0.9in), footer: context {
