@@ -76,14 +76,14 @@ def _automatic(fields: list[EncodedField], whole: _View) -> tuple[list[Pass], li
     orders, caught = _plan_passes(whole, largest_block, _MOST_PASSES)
     jobs = [(whole, order, largest_block) for order in orders]
     if caught < _NEARLY_ALL and any(field.comparison.has_ends for field in fields):
-        for view in in_parallel(lambda end: _ends_view(fields, end), (0, 1)):
+        for view in in_parallel(lambda end: _ends_view(fields, end), (0, 1), n_large):
             smaller = largest_block // 2
             jobs += [(view, order, smaller) for order in _plan_passes(view, smaller, _MOST_LOOSE_PASSES)[0]]
     n_counted = len(jobs)
     if names := [k for k, field in enumerate(fields) if field.other_b is not None]:
         swapped = _View(whole.a, [field.b if field.other_b is None else field.other_b for field in fields])
         jobs.append((swapped, names + [k for k in orders[0] if k not in names], largest_block))
-    results = in_parallel(lambda job: _run_pass(*job), jobs)
+    results = in_parallel(lambda job: _run_pass(*job), jobs, n_large)
     return [one for one, _ in results[:n_counted]], [pairs for _, pairs in results]
 
 

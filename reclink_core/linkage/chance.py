@@ -98,7 +98,7 @@ def _measure(field: EncodedField, copies_a: Array, copies_b: Array) -> Chance:
 def measure_chances(comparison: Comparison) -> list[Chance]:
     """Each field's `Chance`."""
     copies = comparison.people_a.copies, comparison.people_b.copies
-    return in_parallel(lambda field: _measure(field, *copies), comparison.fields)
+    return in_parallel(lambda field: _measure(field, *copies), comparison.fields, len(comparison.pairs.a))
 
 
 @dataclass(frozen=True, eq=False)
@@ -137,4 +137,4 @@ def measure_lifts(comparison: Comparison, chances: list[Chance], reference: Refe
             row[(row == 0) & (comparison.levels[list(context.fields)] == EQUAL).all(axis=0)] = number
         return Lift(lifts[:, :n_a].copy(), lifts[:, n_a:], row)
 
-    return in_parallel(measure, range(len(fields)))
+    return in_parallel(measure, range(len(fields)), len(copies))

@@ -80,7 +80,9 @@ def compare(records: Records, people_a: People, people_b: People, blocks: list[l
     fields = [field.take(people_a.row, people_b.row) for field in records.fields]
     candidates = find_candidates(fields, blocks)
     a, b = candidates.a, candidates.b
-    levels, pattern = _distinct_patterns(in_parallel(lambda field: field.compare(a, b), fields), fields)
+    levels, pattern = _distinct_patterns(
+        in_parallel(lambda field: field.compare(a, b), fields, len(a)), fields
+    )
     allowed = np.full(levels.shape[1], not blocks)
     for block in blocks:
         allowed |= (levels[block] == EQUAL).all(axis=0)

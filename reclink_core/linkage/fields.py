@@ -8,8 +8,8 @@ from reclink_core.files.columns import find_column, first_column
 from reclink_core.files.read import Source
 from reclink_core.linkage import screening
 from reclink_core.linkage.columns import KINDS, Coded, Kind, Reading, encode, infer_kind
-from reclink_core.linkage.pairing import pair_columns
-from reclink_core.linkage.tables import Columns, File, open_files
+from reclink_core.linkage.pairing import headers_agree, pair_columns
+from reclink_core.linkage.tables import Columns, File, open_files, quoted
 from reclink_core.linkage.threads import in_parallel
 
 
@@ -139,7 +139,7 @@ def choose_fields(
         as_date = None if one.kind is None else one.kind == "date"
         return encode(a.table[one.column_a], b.table[one.column_b], reading, as_date)
 
-    coded = dict(zip(paired, in_parallel(code, paired), strict=True))
+    coded = dict(zip(paired, in_parallel(code, paired, len(a.table) + len(b.table)), strict=True))
     flaws = {one: flaw for one in paired if (flaw := screening.flaw(coded[one]))}
     if fields is None:
         unique = [one for one in paired if one not in flaws and screening.is_unique(coded[one])]
@@ -162,6 +162,17 @@ def choose_fields(
         "compared. Recode it in one file to use it."
         for one, flaw in flaws.items()
         if flaw == screening.CODED_DIFFERENTLY
+    ]
+    if fields is None and (guessed := [one for one in kept if not headers_agree(one.column_a, one.column_b)]):
+        notes.append(
+            f"File A's {quoted(one.column_a for one in guessed)} went with file B's "
+            f"{quoted(one.column_b for one in guessed)}, judging by the values alone. Check that pairing."
+        )
+    notes += [
+        f"Only {named.label} has an ID column, so the rows of {other.label} are numbered from 1. "
+        "Check its first row of column names, or name its ID column."
+        for named, other in ((a, b), (b, a))
+        if "ID" in named.roles and "ID" not in other.roles
     ]
     return Suggestion(
         tuple(replace(one, kind=one.kind or infer_kind(coded[one], one.name)) for one in kept),

@@ -93,6 +93,7 @@ class _Spelling:
     low: Array
     high: Array
     n_bits: Array
+    is_ascii: Array
 
     @classmethod
     def of(cls, values: pa.Array) -> "_Spelling":
@@ -106,12 +107,23 @@ class _Spelling:
         low, high = (np.bitwise_or.reduceat(mask * half, starts[:-1]) for half in (bit < 64, bit >= 64))
         initial = text[starts[:-1] + 1].astype(np.uint8)
         strings = values.to_numpy(zero_copy_only=False)
-        return cls(strings, initial, low, high, np.bitwise_count(low) + np.bitwise_count(high))
+        is_ascii = pc.string_is_ascii(values).to_numpy(zero_copy_only=False)
+        return cls(strings, initial, low, high, np.bitwise_count(low) + np.bitwise_count(high), is_ascii)
 
     def likeness(self, x: Array, y: Array) -> Array:
         """The share of their pairs of letters that two values have in common."""
         shared = np.bitwise_count(self.low[x] & self.low[y]) + np.bitwise_count(self.high[x] & self.high[y])
         return shared / (self.n_bits[x] + self.n_bits[y].astype(np.float32)) * 2
+
+    def edits(self, x: Array, y: Array, likeness: Array, most: int) -> Array:
+        """The edit distance where it could be `most` or less, and a larger number elsewhere."""
+        bits_x, bits_y = self.n_bits[x], self.n_bits[y]
+        # An edit spoils at most three pairs of ASCII letters, so the rest need not be measured.
+        lost = np.maximum(bits_x, bits_y) - likeness * (bits_x / 2 + bits_y / 2)
+        near = np.flatnonzero((lost < 3 * most + 0.5) | ~(self.is_ascii[x] & self.is_ascii[y]))
+        edits = np.full(len(x), most + 1)
+        edits[near] = self.score(OSA.distance, x[near], y[near])
+        return edits
 
     def score(self, scorer: Callable[..., float], x: Array, y: Array) -> Array:
         return cpdist(self.strings[x], self.strings[y], scorer=scorer)
@@ -148,8 +160,9 @@ class Words(Categories):
         return level
 
     def _grade_alike(self, x: Array, y: Array, likeness: Array) -> Array:
-        edits = self._spelling.score(OSA.distance, x, y)
-        jaro = self._spelling.score(JaroWinkler.similarity, x, y)
+        edits, jaro = self._spelling.edits(x, y, likeness, 1), np.ones(len(x))
+        unsure = np.flatnonzero(edits > 1)
+        jaro[unsure] = self._spelling.score(JaroWinkler.similarity, x[unsure], y[unsure])
         return _first_true(edits <= 1, (jaro > 0.88) | (likeness > 0.8), (jaro > 0.78) | (likeness > 0.55))
 
 
@@ -162,7 +175,7 @@ class Codes(Words):
     _least_likeness = 0.35
 
     def _grade_alike(self, x: Array, y: Array, likeness: Array) -> Array:
-        edits = self._spelling.score(OSA.distance, x, y)
+        edits = self._spelling.edits(x, y, likeness, 2)
         return _first_true(edits <= 1, edits <= 2)
 
 

@@ -157,7 +157,9 @@ def _fit_pairs(
 ) -> Estimate:
     columns = [field.a for field in records.fields], [field.b for field in records.fields]
     people_a, people_b = in_parallel(
-        lambda k: find_people(columns[k], files[k].column("person ID")), range(2)
+        lambda k: find_people(columns[k], files[k].column("person ID")),
+        range(2),
+        min(records.n_a, records.n_b),
     )
     comparison = compare(records, people_a, people_b, blocks)
     progress(0.5, "Measuring chance agreement")
@@ -206,7 +208,7 @@ def _result(
         estimate.status,
         links,
         curve,
-        [*[unsettled] * (estimate.status == "not converged"), *estimate.warnings, *notes],
+        [*[unsettled] * (estimate.status == "not converged"), *notes, *estimate.warnings],
         estimate.overlap,
         estimate.never_compared,
         estimate.n_pairs,

@@ -65,7 +65,7 @@ def near_excess(reference: Reference, chances: list[Chance], levels: Array) -> l
             chosen = np.where(np.abs(own) > np.abs(chosen), own, chosen)
         return chosen
 
-    return in_parallel(measure, range(len(chances)))
+    return list(map(measure, range(len(chances))))
 
 
 def joint_excess(
@@ -108,7 +108,7 @@ def joint_excess(
         error = np.sqrt(2 * spread) / (n_seen + _PRIOR_PAIRS)
         return np.log((n_seen + _PRIOR_PAIRS) / (n_expected + _PRIOR_PAIRS)) - 2 * error
 
-    found = np.array(in_parallel(measure, example[measured]))
+    found = np.array(in_parallel(measure, example[measured], len(reference.records)))
     design = np.vstack([equal[:, example], np.ones(len(example))]).T
     known = design[measured]
     slopes = np.linalg.solve(known.T @ known + _RIDGE * np.eye(len(design.T)), known.T @ found)

@@ -18,6 +18,7 @@ from reclink_core.linkage.threads import in_parallel
 
 # Pairs with lower odds than these are left out of the first fit, and of the later ones.
 _FIRST_ODDS, _LEAST_ODDS = 1e-3, 1e-4
+_HOPELESS = 0.01
 _ROUNDS_OF_LEARNING = 2
 
 
@@ -33,12 +34,18 @@ class _Weighed:
     def rarity(self) -> Array:
         return reduce(np.add, self.by_field, self.joint)
 
+    def take(self, which: Array) -> "_Weighed":
+        return _Weighed(self.pairs.take(which), [own[which] for own in self.by_field], self.joint[which])
+
     def contenders(self, model: Matching, parameters: Parameters, least: float) -> "_Weighed":
-        """The pairs that are worth fitting. The model is focused on them."""
-        which = model.contenders(
-            parameters, self.pairs, model.weight(parameters, self.pairs, self.rarity), least
-        )
-        kept = _Weighed(self.pairs.take(which), [own[which] for own in self.by_field], self.joint[which])
+        """The pairs with odds above `least` that are not hopelessly outbid. The model is focused on them."""
+        weight = model.weight(parameters, self.pairs, self.rarity)
+        which = model.contenders(parameters, self.pairs, weight, least)
+        pairs = self.pairs.take(which)
+        model.focus(pairs, self.rarity[which])
+        hopeful = model.probability(parameters, sweeps=1) * model.copies > least * _HOPELESS
+        hopeful[scoring.choose_best(model.comparison, pairs, weight[which] + np.log(model.free))] = True
+        kept = self.take(which[hopeful])
         model.focus(kept.pairs, kept.rarity)
         return kept
 
@@ -65,7 +72,7 @@ def fit_one_to_one(comparison: Comparison, many_to_one: bool, progress: Progress
 
 def _weigh(evidence: Evidence, model: Matching) -> _Weighed:
     pairs = model.comparison.pairs
-    by_field = in_parallel(lambda k: evidence.rarity(k, pairs), range(len(model.u)))
+    by_field = in_parallel(lambda k: evidence.rarity(k, pairs), range(len(model.u)), len(pairs.a))
     odds = np.exp(model.weight(model.start, pairs, reduce(np.add, by_field))) * model.prior(model.start)
     doubt = odds / (1 + odds) ** 2 * model.comparison.copies(pairs)
     return _Weighed(pairs, by_field, evidence.joint(pairs, by_field, doubt))
@@ -83,7 +90,7 @@ def _learn(
     for _ in range(_ROUNDS_OF_LEARNING):
         matches = model.probability(parameters, sweeps=4) * model.copies
         found = in_parallel(
-            partial(evidence.learn, plain.pairs, parameters.m, plain.by_field, matches), fields
+            partial(evidence.learn, plain.pairs, parameters.m, plain.by_field, matches), fields, len(matches)
         )
         changes = {k: change for k, change in zip(fields, found, strict=True) if change.any()}
         learned = replace(plain, by_field=[own + changes.get(k, 0) for k, own in enumerate(plain.by_field)])

@@ -19,7 +19,7 @@ _ANSWERS = ("yes", "no", "y", "n", "true", "false", "t")
 def pair_columns(a: pd.DataFrame, b: pd.DataFrame, reading: Reading) -> list[tuple[str, str]]:
     """Pair columns with the same header, then with the same meaning, then with the same values."""
     pairs: dict[str, str] = {}
-    for key in (column_key, meaning, _birth):
+    for key in _HEADER_KEYS:
         free: dict[str | None, list[str]] = {}
         for column in b.columns.difference(list(pairs.values())):
             free.setdefault(key(column), []).append(column)
@@ -35,6 +35,14 @@ def pair_columns(a: pd.DataFrame, b: pd.DataFrame, reading: Reading) -> list[tup
 def _birth(column: str) -> str | None:
     """A birth year pairs with a birth date when nothing better is left."""
     return "birth" if meaning(column) in ("birth year", "birth date") else None
+
+
+def headers_agree(column_a: str, column_b: str) -> bool:
+    """Whether two columns would pair by their headers."""
+    return any(key(column_a) is not None and key(column_a) == key(column_b) for key in _HEADER_KEYS)
+
+
+_HEADER_KEYS = (column_key, meaning, _birth)
 
 
 class _Profile:

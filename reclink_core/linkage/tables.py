@@ -129,7 +129,7 @@ def open_files(
             table, ids = table.take(position), ids.take(position)
         return File(side, table, ids, position, reserved, roles)
 
-    file_a, file_b = in_parallel(open_one, range(2))
+    file_a, file_b = in_parallel(open_one, range(2), min(map(len, tables)))
     return file_a, file_b
 
 

@@ -12,11 +12,18 @@ from reclink_core.hints import Array, Numbers
 Item = TypeVar("Item")
 Result = TypeVar("Result")
 
-_MOST_THREADS = 4
+_MOST_THREADS, _SHORT = 4, 50_000
 
 
-def in_parallel(work: Callable[[Item], Result], items: Iterable[Item]) -> list[Result]:
-    """`work` applied to each item, in order."""
+def in_parallel(
+    work: Callable[[Item], Result], items: Iterable[Item], size: int | None = None
+) -> list[Result]:
+    """`work` applied to each item, in order.
+
+    `size` is about how long the arrays are that it works on. Threads only slow short ones down.
+    """
+    if size is not None and size < _SHORT:
+        return list(map(work, items))
     with ThreadPoolExecutor(min(os.cpu_count() or 1, _MOST_THREADS)) as pool:
         return list(pool.map(work, items))
 

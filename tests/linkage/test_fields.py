@@ -44,7 +44,14 @@ def test_kinds_are_inferred():
 def test_columns_pair_by_header_meaning_or_values(names):
     pair = named()
     renamed = dict(zip(["first_name", "last_name", "sex", "birth_date", "zip"], names, strict=True))
-    assert pairs(suggest_fields(pair.a, pair.b.rename(columns=renamed))) == renamed
+    suggestion = suggest_fields(pair.a, pair.b.rename(columns=renamed))
+    assert pairs(suggestion) == renamed
+    assert any("values alone" in note for note in suggestion.notes) == (names[0] == "v5")
+
+
+def test_an_id_column_in_only_one_file_is_said():
+    (note,) = suggest_fields(named().a, named().b.drop(columns="id")).notes
+    assert "rows of file B are numbered" in note
 
 
 def test_an_undeclared_treatment_does_not_pair_with_an_outcome():
