@@ -33,6 +33,7 @@ def main() -> None:
     }
     page = st.navigation(groups, expanded=True)
     state.open_link()
+    state.enter_page(page.url_path)
     show_sidebar()
     page.run()
 

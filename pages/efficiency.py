@@ -3,7 +3,7 @@
 import streamlit as st
 
 from pages.common import state
-from pages.common.fields import accuracy_fields, field
+from pages.common.fields import accuracy_fields, field, note_unequal_errors
 from pages.common.layout import answer, chart, guard, header, say, tabs
 from reclink_core.presentation import efficiency as view
 
@@ -24,6 +24,7 @@ def rule_of_thumb() -> None:
 
 
 header("How much information does linkage error destroy?")
+note_unequal_errors()
 plan = state.plan()
 top = st.container()
 left, right = st.columns([1, 2.2], gap="medium")

@@ -13,8 +13,6 @@ header("How many people does the study need?")
 plan = state.plan()
 top = st.container()
 left, right = st.columns([2, 3], gap="medium")
-with left:
-    inputs.main_inputs(plan)
 
 with guard(top):
     try:
@@ -28,8 +26,14 @@ with guard(top):
     with right:
         chart(sizing_charts.power_chart(plan, sizing), "Power against the people enrolled", height=350)
 
-with st.expander("More options: alpha, allocation, dropout, ratios, PPV, covariates"):
-    inputs.more_inputs(plan)
+with left:
+    inputs.main_inputs(plan)
+more = st.expander(
+    "More options: alpha, allocation, dropout, ratios, PPV, covariates", key="more", on_change="rerun"
+)
+if more.open:
+    with more:
+        inputs.more_inputs(plan)
 tabs(
     "sample_size_tab",
     {

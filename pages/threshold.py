@@ -4,12 +4,13 @@ import streamlit as st
 
 from pages.common import state
 from pages.common.curves import choose_source, offer_from
-from pages.common.fields import field
+from pages.common.fields import field, note_unequal_errors
 from pages.common.layout import answer, chart, download, guard, header, table
 from pages.common.rules import choose_threshold
 from reclink_core.presentation import threshold as view
 
 header("Which threshold gives the most power?")
+note_unequal_errors()
 plan = state.plan()
 top = st.container()
 left, right = st.columns([1, 2], gap="medium")

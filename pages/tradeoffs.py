@@ -3,7 +3,7 @@
 import streamlit as st
 
 from pages.common import state
-from pages.common.fields import field, fields, percent_list, rows_editor
+from pages.common.fields import field, fields, note_unequal_errors, percent_list, rows_editor
 from pages.common.layout import answer, chart, guard, header, say, table, tabs
 from reclink_core.planning.tradeoff_inputs import NamedRule, Point
 from reclink_core.presentation import tradeoffs as view
@@ -56,6 +56,7 @@ def best_point() -> None:
 
 
 header("Is more sensitivity worth more false links?")
+note_unequal_errors()
 plan = state.plan()
 if not plan.link_is_outcome:
     st.info(

@@ -214,9 +214,7 @@ def report(plan: Path, out: Path) -> None:
     from reclink_core.planning.storage import load_plan
     from reclink_core.presentation.report.render import render
 
-    kind = out.suffix.lower().removeprefix(".")
-    require(kind in ("pdf", "docx"), "A report is PDF or Word: end its name in .pdf or .docx.")
-    _emit(render(load_plan(plan), "pdf" if kind == "pdf" else "docx"), out, plan)
+    _emit(render(load_plan(plan), out.suffix.lower().removeprefix(".")), out, plan)
 
 
 def _warn(warnings: Iterable[str]) -> None:

@@ -66,11 +66,12 @@ def test_a_simulation_is_fixed_by_its_seed():
         ("link a.csv truth.csv", "no shared columns"),
         ("example nothing", "registry"),
         ("report a.csv --out r.pdf", "not a saved plan"),
-        ("report a.csv --out r.txt", ".pdf or .docx"),
+        ("report plan.json --out r.txt", ".pdf or .docx"),
         ("simulate thresholds --replicates 1000000", "replicates"),
     ],
 )
 def test_a_mistake_exits_with_one_message(pair, arguments, message):
+    reclink("example", "registry", "--out", "plan.json")
     result = reclink(*arguments.split())
     assert result.exit_code != 0 and message in result.stderr and result.stderr.count("Error:") == 1
 

@@ -10,18 +10,30 @@ import pandas as pd
 import streamlit as st
 
 from pages.common import state
-from reclink_core.errors import InputError
+from reclink_core.errors import InputError, require
 from reclink_core.planning import derived, editing
 from reclink_core.planning.inputs import Section, Spec, spec_of
 from reclink_core.planning.plan import Plan
+from reclink_core.presentation.sizing_words import EQUAL_ERRORS
 
 
 def bind(key: str, shown: Any, store: Callable[[Any], object]) -> dict[str, Any]:
     """Keywords that make a widget show `shown` and pass what the user enters to `store`."""
-    # Setting an unchanged value would wipe what the user is typing into this widget meanwhile.
-    if key not in st.session_state or st.session_state[key] != shown:
-        st.session_state[key] = shown
-    return {"key": key, "persist_state": "session", "on_change": lambda: store(st.session_state[key])}
+    memory = st.session_state
+    # Setting an unchanged value would wipe what the user is typing meanwhile. But on another page the
+    # same key is a new widget, which knows no value until it is given one.
+    known = key in memory and key in memory.on_page
+    if not (known and (memory[key] == shown or memory.get("refused") == key)):
+        memory[key] = shown
+    memory.on_page.add(key)
+
+    def changed() -> None:
+        state.clear_problem()
+        store(memory[key])
+        if "problem" in memory:  # Leave the entry in its box, to be corrected.
+            memory.refused = key
+
+    return {"key": key, "on_change": changed}
 
 
 def _displayed(spec: Spec, value: Any) -> Any:
@@ -83,17 +95,27 @@ def accuracy_fields(*, as_entered: bool = False) -> None:
         field("accuracy.ppv_event_rate")
 
 
+def note_unequal_errors() -> None:
+    """For a page whose figures leave out a difference in accuracy between the groups."""
+    if state.plan().accuracy.differs:
+        st.warning(EQUAL_ERRORS)
+
+
 def percent_list(path: str) -> None:
     """A text box for a list of percentages."""
     spec = derived.spec(path)
 
     def changed(plan: Plan, text: str) -> Plan:
+        unclear = (
+            f"“{spec.label}” must be a list of percentages with a space after each comma, like 0.5, 1, 2."
+        )
+        require(
+            not re.search(r"(?<![\d.,])\d+,\d+(?![\d.,])", text), unclear
+        )  # 0,5 may be one number or two.
         try:
-            values = [float(word) for word in re.split(r"[\s;%]+|,\s+", text.strip(", ")) if word]
+            values = [float(word) for word in re.split(r"[\s;%,]+", text) if word]
         except ValueError:
-            raise InputError(
-                f"“{spec.label}” must be a list of percentages, written like 0.5, 1, 2."
-            ) from None
+            raise InputError(unclear) from None
         return editing.edit(plan, {path: [_stored(spec, value) for value in values]})
 
     shown = ", ".join(f"{_displayed(spec, value):g}" for value in state.plan().get(path))
@@ -104,7 +126,7 @@ def percent_list(path: str) -> None:
 
 def _column(spec: Spec) -> Any:
     if spec.max_length:
-        return st.column_config.TextColumn(spec.title, help=spec.help or None, max_chars=spec.max_length)
+        return st.column_config.TextColumn(spec.title, max_chars=spec.max_length)
     low, high = (_displayed(spec, end) for end in (spec.low, spec.high))
     return st.column_config.NumberColumn(
         spec.title, help=spec.help or None, min_value=low, max_value=high, format="%g"

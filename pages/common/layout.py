@@ -13,7 +13,7 @@ from streamlit.delta_generator import DeltaGenerator
 
 from reclink_core.errors import InputError
 
-_MARKUP = re.compile(r"[][<>*_`~$\\#|&@]|:\S|www\.|--|^[-+]$", re.IGNORECASE)
+_MARKUP = re.compile(r"[][<>*`~$\\#|&@]|(?<![^\W_])_|_(?![^\W_])|:\S|www\.|--|^[-+]$", re.IGNORECASE)
 _CHART_CONFIG = {"displaylogo": False, "showSendToCloud": False, "modeBarButtons": [["toImage"]]}
 
 
@@ -32,9 +32,9 @@ def as_typed(text: str) -> str:
 def header(question: str) -> None:
     """The page's title, and the reason if the last change to the plan was refused."""
     st.title(question, anchor=False)
-    st.session_state.said = set()
-    if problem := st.session_state.pop("problem", None):
-        st.error(as_typed(problem))
+    place = st.empty()  # Always there, so that a refusal does not move and redraw everything below it.
+    if problem := st.session_state.get("problem"):
+        place.error(as_typed(problem))
 
 
 def answer(*sentences: str) -> None:
@@ -58,7 +58,7 @@ def guard(place: DeltaGenerator | None = None) -> Iterator[None]:
     try:
         yield
     except InputError as error:
-        said = st.session_state.setdefault("said", set())
+        said = st.session_state.said
         if hash(str(error)) not in said:  # One cause can stop several parts of a page.
             said.add(hash(str(error)))
             (place or st).error(as_typed(str(error)))

@@ -1,23 +1,35 @@
-"""Saving the plan as a file or a link."""
+"""Copying text, and saving the plan as a file or a link."""
 
 import streamlit as st
 
 from pages.common import state
 from reclink_core.planning import storage
 
+# Turning off Streamlit's unsafe table export also removes its copy buttons.
+_COPY_BUTTON = """<button class="copy" id="copy_{key}">{label}</button><script>
+document.getElementById("copy_{key}").onclick = async ({{target}}) => {{
+    await navigator.clipboard.writeText(document.querySelector(".st-key-{key}").innerText.trim());
+    target.textContent = "Copied";
+    setTimeout(() => target.textContent = "{label}", 1500);
+}};
+</script>"""
+
+
+def copyable(text: str, label: str, key: str) -> None:
+    """`text`, and a button that copies it. The button reads the page, so `text` is never part of a script."""
+    st.container(key=key).text(text, width="stretch")
+    st.html(_COPY_BUTTON.format(key=key, label=label), unsafe_allow_javascript=True)
+
 
 def share_plan() -> None:
-    """A download button, and a link that opens this page with every input restored."""
+    """A link that opens this page with every input restored, and the same plan as a file."""
     plan = state.plan()
-    st.download_button(
-        "Save the plan as a file",
-        lambda: storage.to_json(plan),
-        "plan.json",
-        "application/json",
-        on_click="ignore",
-    )
     st.caption(
-        "Or copy this link. It holds the whole plan and no records, and opens wherever this dashboard runs at the same address."
+        "This link holds the whole plan and no records. It opens wherever the dashboard has this address."
     )
-    with st.container(key="plan_link"):
-        st.code(f"{st.context.url or ''}?{state.LINK_PARAMETER}={storage.to_token(plan)}", language=None)
+    link = f"{st.context.url or ''}?{state.LINK_PARAMETER}={storage.to_token(plan)}"
+    copyable(link, "Copy the link", "plan_link")
+    contents = storage.to_json(plan)
+    st.download_button(
+        "Save the plan as a file", contents, "plan.json", "application/json", on_click="ignore"
+    )

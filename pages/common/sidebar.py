@@ -27,3 +27,4 @@ def show_sidebar() -> None:
         st.markdown(f"{as_typed(plan.title)}  \n**{_current_answer()}**")
         st.caption(sizing_words.accuracy_line(plan))
         forget_button()
+        state.keep_in_address()

@@ -19,11 +19,28 @@ def plan() -> Plan:
     return st.session_state.plan
 
 
+def clear_problem() -> None:
+    """Forget the last refusal, and the widget that it came from."""
+    st.session_state.pop("problem", None)
+    st.session_state.pop("refused", None)
+
+
+def enter_page(name: str) -> None:
+    """Note which page this run draws. A refusal stays on the page where it happened."""
+    memory = st.session_state
+    if memory.get("page") != name:
+        if "page" in memory:
+            clear_problem()
+        memory.page, memory.on_page = name, set()
+    memory.said = set()
+
+
 def replace(make: Callable[[Plan], Plan]) -> None:
     """Make `make(plan())` the plan. If that is refused, keep the plan and leave the reason for `header`.
 
     Call this from a widget's callback, which runs before the sidebar and the page are drawn.
     """
+    clear_problem()
     try:
         st.session_state.plan = make(plan())
     except InputError as error:
@@ -49,7 +66,16 @@ def undo_open() -> None:
 
 
 def open_link() -> None:
-    """Open the plan in the address, if there is one. It is then removed, since edits would outdate it."""
-    if LINK_PARAMETER in st.query_params:
+    """Start a new session on the plan in the address. Later addresses are older copies of its own plan."""
+    if "page" not in st.session_state and LINK_PARAMETER in st.query_params:
         open_plan(lambda: storage.from_token(st.query_params[LINK_PARAMETER]))
-        del st.query_params[LINK_PARAMETER]
+
+
+def keep_in_address() -> None:
+    """Put the plan in the address bar, so that a reload or a bookmark keeps it.
+
+    `st.query_params` would add a step to the browser's history for every edit.
+    """
+    query = "" if plan() == Plan() else f"?{LINK_PARAMETER}={storage.to_token(plan())}"
+    script = f"history.replaceState(history.state, '', location.pathname + '{query}')"
+    st.html(f"<script data-page='{st.session_state.page}'>{script}</script>", unsafe_allow_javascript=True)

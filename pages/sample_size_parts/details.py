@@ -5,13 +5,13 @@ import streamlit as st
 from pages.common import state
 from pages.common.fields import field, fields, rows_editor
 from pages.common.layout import chart, download, say, table
-from pages.common.sharing import share_plan
+from pages.common.sharing import copyable, share_plan
 from reclink_core.planning import derived, grid
 from reclink_core.planning.bias import bias_of
 from reclink_core.planning.cost import compare_costs
 from reclink_core.planning.design_inputs import Group
 from reclink_core.planning.sizing import size_study
-from reclink_core.planning.uncertainty import assure
+from reclink_core.planning.uncertainty import assure, plausible_range
 from reclink_core.presentation import sizing_charts, sizing_words
 from reclink_core.presentation.protocol import protocol_paragraph
 
@@ -78,7 +78,11 @@ def uncertain_accuracy() -> None:
             _review_inputs()
         else:
             for name in plan.accuracy_names:
-                fields(f"uncertainty.{name}_low", f"uncertainty.{name}_high")
+                for column, end, usual in zip(
+                    st.columns(2), ("low", "high"), plausible_range(plan, name), strict=True
+                ):
+                    with column:
+                        field(f"uncertainty.{name}_{end}", placeholder=f"{100 * usual:g}")
         field("uncertainty.assurance")
     with right:
         assurance = assure(plan)
@@ -144,7 +148,7 @@ def scenarios() -> None:
     with left:
         chart(sizing_charts.grid_chart(plan, sizing, found), "Scenario grid")
     with right:
-        chart(sizing_charts.grid_curves(plan, sizing, found), "Scenario curves")
+        chart(sizing_charts.grid_curves(plan, sizing, grid.scenario_curves(plan, found)), "Scenario curves")
     st.caption(
         "By the normal approximation. Blank areas have no answer: the power is out of reach or the test is invalid."
     )
@@ -153,6 +157,5 @@ def scenarios() -> None:
 
 def protocol() -> None:
     """The paragraph to copy, and the link that restores the plan."""
-    with st.container(key="protocol"):
-        st.code(protocol_paragraph(state.plan()), language=None, wrap_lines=True)
+    copyable(protocol_paragraph(state.plan()), "Copy the paragraph", "protocol")
     share_plan()

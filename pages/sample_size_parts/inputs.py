@@ -15,7 +15,7 @@ def main_inputs(plan: Plan) -> None:
     """The design, its effect, the accuracy and the target."""
     field("design.test" if plan.link_is_outcome else "design.outcome")
     if plan.kind == "known_n":
-        fields("design.known_n", *(["design.event_rate"] if plan.link_is_outcome else []))
+        fields("design.known_n", *(["design.known_rate"] if plan.link_is_outcome else []))
     elif effect := effect_path(plan):
         fields(_BASELINE.get(plan.kind, "design.risk"), effect)
     else:

@@ -18,6 +18,7 @@ SOURCES: dict[Source, str] = {
 
 _SHARE: dict[str, Any] = {**SENSITIVITY, "low": 0.000001}
 _COUNT: dict[str, Any] = {"low": 0, "high": MOST_PEOPLE, "step": 1}
+_AROUND = "Empty: the plan's value with the odds of an error halved or doubled."
 _MONEY: dict[str, Any] = {"low": 0.0, "high": 1e12}
 
 
@@ -98,14 +99,17 @@ class UncertaintyInputs(Section):
     all_links: int = Input(2_700, "Links in the whole file", **_COUNT)
     all_non_links: int = Input(97_300, "Non-links in the whole file", **_COUNT)
 
-    sensitivity_low: float = Input(0.85, "Lowest sensitivity", **SENSITIVITY)
-    sensitivity_high: float = Input(0.95, "Highest sensitivity", **SENSITIVITY)
-    fpf_low: float = Input(0.001, "Lowest FPF", **FPF)
-    fpf_high: float = Input(0.01, "Highest FPF", **FPF)
-    share_low: float = Input(0.7, "Lowest share linked", **_SHARE)
-    share_high: float = Input(0.9, "Highest share linked", **_SHARE)
-    precision_low: float = Input(0.9, "Lowest precision", **_SHARE)
-    precision_high: float = Input(0.99, "Highest precision", **_SHARE)
+    sensitivity_low: float | None = Input(None, "Lowest sensitivity", _AROUND, **SENSITIVITY)
+    sensitivity_high: float | None = Input(None, "Highest sensitivity", _AROUND, **SENSITIVITY)
+    fpf_low: float | None = Input(None, "Lowest FPF", _AROUND, **FPF)
+    fpf_high: float | None = Input(None, "Highest FPF", _AROUND, **FPF)
+    share_low: float | None = Input(None, "Lowest share linked", _AROUND, **_SHARE)
+    share_high: float | None = Input(None, "Highest share linked", _AROUND, **_SHARE)
+    precision_low: float | None = Input(None, "Lowest precision", _AROUND, **_SHARE)
+    precision_high: float | None = Input(None, "Highest precision", _AROUND, **_SHARE)
+
+    before_review: AccuracyInputs | None = None
+    """The accuracy that the review replaced, which comes back when the review is turned off."""
 
 
 class CostInputs(Section):

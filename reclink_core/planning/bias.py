@@ -27,8 +27,8 @@ def bias_of(plan: Plan) -> Bias:
     scenario = Scenario(plan)
     design = scenario.design
     try:
-        study = size_study(plan).actual
-        n, real_alpha = study.n, solver.type_1_error(design, study.n1, scenario.test, plan.design.method)
+        sizing = size_study(plan)
+        design, n, real_alpha = sizing.actual.design, sizing.actual.n, sizing.type_1_error
     except solver.InvalidTest as invalid:
         n, real_alpha = round(invalid.n / (1 - plan.design.dropout)), invalid.real_alpha
     valid = bool(solver.is_valid(design, real_alpha, scenario.test))

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 from reclink_core.planning.plan import Plan
 from reclink_core.planning.scenario import with_accuracy
-from reclink_core.planning.sizing import solve
+from reclink_core.planning.sizing import size_study, solve
 
 
 @dataclass(frozen=True)
@@ -20,7 +20,7 @@ class CostComparison:
 
 def compare_costs(plan: Plan) -> CostComparison:
     """Cost the plan as it stands and with the better identifiers of `plan.cost`."""
-    cost, for_n = plan.cost, {"design.solve_for": "n"}
+    cost, for_n = plan.cost, size_study(plan).actual.for_n
     better = with_accuracy(plan, *(getattr(cost, name) for name in plan.accuracy_names))
     n, n_better = solve(plan, for_n).n, solve(plan, for_n | better).n
     total, running = n * cost.per_person, n_better * (cost.per_person + cost.price_per_person)

@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 from typing import Any
 
+from reclink_core.errors import require
 from reclink_core.hints import Numbers
 from reclink_core.planning import efficiency
 from reclink_core.planning.design_inputs import FPF, RATIO, RISK, SENSITIVITY, DesignInputs
@@ -40,11 +41,15 @@ def odds(risk: Numbers) -> Numbers:
 
 
 def _event_rate(design: DesignInputs, scale: float = 1.0) -> float:
+    if design.test == "known_n":
+        return design.known_rate
     if design.test == "contrast" and design.groups:
         return scale * sum(g.risk * g.size for g in design.groups) / sum(g.size for g in design.groups)
     risk = scale * design.risk
-    second = {"proportions": scale * design.risk_2, "survival": 1 - max(1 - risk, 0) ** design.hazard_ratio}
-    return (risk + design.ratio * second.get(design.test, risk)) / (1 + design.ratio)
+    second = (
+        1 - max(1 - risk, 0) ** design.hazard_ratio if design.test == "survival" else scale * design.risk_2
+    )
+    return (risk + design.ratio * second) / (1 + design.ratio)
 
 
 def event_rate(plan: Plan) -> float:
@@ -70,15 +75,23 @@ def value(plan: Plan, path: str) -> Any:
 
 
 def _scaled_risks(design: DesignInputs, rate: float) -> dict[str, Any]:
+    require(RISK["low"] <= rate <= RISK["high"], _SPECS["design.event_rate"].out_of_range)
+    if design.test == "known_n":
+        return {"design.known_rate": rate}
     scale = 1.0
     for _ in range(200):  # One step is exact, except for survival, whose second risk is not proportional.
         scale *= rate / _event_rate(design, scale)
-    if design.test == "contrast":
-        return {"design.groups": [{**vars(group), "risk": group.risk * scale} for group in design.groups]}
-    second = design.risk_2 * scale
-    if design.test != "proportions":  # Unused by this design, so it must not be what refuses the change.
-        second = min(max(second, RISK["low"]), RISK["high"])
-    return {"design.risk": design.risk * scale, "design.risk_2": second}
+    risks = {"design.risk": design.risk * scale}
+    if design.test == "proportions":
+        risks["design.risk_2"] = design.risk_2 * scale
+    groups = [{**vars(group), "risk": group.risk * scale} for group in design.groups]
+    scaled = [group["risk"] for group in groups] if design.test == "contrast" else list(risks.values())
+    require(
+        all(RISK["low"] <= risk <= RISK["high"] for risk in scaled),
+        "That event rate would take one group's risk to 0% or 100%: choose a less extreme rate, "
+        "or a smaller effect on the Sample size page.",
+    )
+    return {"design.groups": groups} if design.test == "contrast" else risks
 
 
 def stored(plan: Plan, changes: Mapping[str, Any]) -> dict[str, Any]:

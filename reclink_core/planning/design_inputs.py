@@ -19,8 +19,10 @@ class Group(Section):
 
     name: str = Input("", "Group", max_length=60)
     risk: float = Input(0.05, "Risk", **RISK)
-    size: float = Input(1.0, "Relative size", **RATIO)
-    weight: float = Input(0.0, "Contrast weight", "The weights must add up to zero.", low=-100.0, high=100.0)
+    size: float = Input(1.0, "Size", "Relative to the other groups.", **RATIO)
+    weight: float = Input(
+        0.0, "Weight", "The contrast's weights must add up to zero.", low=-100.0, high=100.0
+    )
     sensitivity: float | None = Input(None, "Sensitivity", "Empty: the plan's sensitivity.", **SENSITIVITY)
     fpf: float | None = Input(None, "FPF", "Empty: the plan's FPF.", **FPF)
 
@@ -77,6 +79,9 @@ class DesignInputs(Section):
         low=4,
         high=MOST_PEOPLE,
         step=100,
+    )
+    known_rate: float = Input(
+        0.025, "Event rate", "The true share of those people who have the event.", **RISK
     )
     alpha: float = Input(
         0.05,

@@ -77,12 +77,25 @@ def scenario_grid(
     steps: int = 50,
 ) -> Grid:
     """What the plan solves for, at `steps` values of each of two inputs, by the normal approximation."""
+    for path, ends in ((x_path, x_range), (y_path, y_range)):
+        spec = derived.spec(path)
+        require(np.all(np.clip(ends, spec.low, spec.high) == ends), spec.out_of_range)
     require(x_path != y_path, "Both axes show the same input: choose two different ones.")
     require(
         x_range[0] < x_range[1] and y_range[0] < y_range[1], "Each range must rise: put its lower end first."
     )
-    x, y = np.linspace(*x_range, steps), np.linspace(*y_range, steps)
+    return _answers(plan, x_path, np.linspace(*x_range, steps), y_path, np.linspace(*y_range, steps))
+
+
+def scenario_curves(plan: Plan, grid: Grid) -> Grid:
+    """`grid` at four round values of its second input, and at the plan's own."""
+    levels = [float(f"{level:.2g}") for level in np.linspace(grid.y[0], grid.y[-1], 4)]
+    y = np.unique([*np.clip(levels, grid.y[0], grid.y[-1]), float(f"{derived.value(plan, grid.y_path):.6g}")])
+    return _answers(plan, grid.x_path, grid.x, grid.y_path, y)
+
+
+def _answers(plan: Plan, x_path: str, x: Array, y_path: str, y: Array) -> Grid:
     answer = _ANSWERS[plan.design.solve_for](plan, {x_path: x[None, :], y_path: y[:, None]})
     return Grid(
-        x_path, y_path, x, y, np.broadcast_to(np.where(np.isinf(answer), np.nan, answer), (steps, steps))
+        x_path, y_path, x, y, np.broadcast_to(np.where(np.isinf(answer), np.nan, answer), (len(y), len(x)))
     )

@@ -38,6 +38,11 @@ class Spec:
         """The label with its unit."""
         return f"{self.label} (%)" if self.percent else self.label
 
+    @property
+    def out_of_range(self) -> str:
+        """The message for a number outside the range."""
+        return f"“{self.label}” must be a number from {self.show(self.low)} to {self.show(self.high)}."
+
     def show(self, value: Any) -> str:
         """`value` as a user would type it."""
         if self.options:

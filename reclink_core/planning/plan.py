@@ -6,7 +6,7 @@ from typing import Any, get_args
 
 from pydantic import ValidationError
 
-from reclink_core.errors import InputError
+from reclink_core.errors import InputError, require
 from reclink_core.planning.accuracy_inputs import (
     AccuracyInputs,
     CostInputs,
@@ -17,6 +17,7 @@ from reclink_core.planning.accuracy_inputs import (
 from reclink_core.planning.design_inputs import DesignInputs
 from reclink_core.planning.identifier_inputs import IdentifierInputs
 from reclink_core.planning.inputs import Input, Section, Spec, spec_of
+from reclink_core.planning.review import from_review
 from reclink_core.planning.stored_curve import StoredCurve
 from reclink_core.planning.tradeoff_inputs import TradeoffInputs
 
@@ -83,15 +84,35 @@ class Plan(Section):
         return reduce(getattr, path.split("."), self)
 
     def changed(self, changes: Mapping[str, Any]) -> "Plan":
-        """A copy with the inputs at these dotted paths replaced."""
+        """A copy with the inputs at these dotted paths replaced. While a review is in use, it sets the accuracy."""
         values = self.model_dump()
+        if changes.get("uncertainty.kind", "review") != "review" and self.uncertainty.before_review:
+            before, values["uncertainty"]["before_review"] = values["uncertainty"]["before_review"], None
+            for name in (*self.accuracy_names, self.source_path.removeprefix("accuracy.")):
+                values["accuracy"][name] = before[name]
         for path, value in changes.items():
             *sections, name = path.split(".")
-            reduce(dict.__getitem__, sections, values)[name] = value
+            section = reduce(lambda outer, inner: outer.get(inner) or {}, sections, values)
+            require(name in section, f"A plan has no input called {path}: check its spelling.")
+            section[name] = value
         try:
-            return Plan.model_validate(values)
+            plan = Plan.model_validate(values)
         except ValidationError as error:
             raise InputError(explain(error)) from None
+        return plan._reviewed() if plan.uncertainty.kind == "review" else plan
+
+    def _reviewed(self) -> "Plan":
+        review, accuracy = self.uncertainty, self.accuracy
+        try:
+            estimates = map(float, from_review(review, accuracy, self.link_is_outcome))
+            found = dict(zip(self.accuracy_names, estimates, strict=True))
+            found_in = AccuracyInputs(
+                **vars(accuracy) | found | {self.source_path.removeprefix("accuracy."): "review"}
+            )
+        except ValueError:  # Counts that make no sense are kept, and refused where they are used.
+            return self
+        review = review.model_copy(update={"before_review": review.before_review or accuracy})
+        return self.model_copy(update={"accuracy": found_in, "uncertainty": review})
 
 
 def _section_in(annotation: Any) -> type[Section] | None:
@@ -121,5 +142,5 @@ def explain(error: ValidationError) -> str:
         return "It holds an input that plans do not have: check the spelling of each name."
     name = f"“{spec.label}”" if spec else f"“{'.'.join(map(str, first['loc']))}”"
     if spec and spec.low is not None and spec.high is not None:
-        return f"{name} must be a number from {spec.show(spec.low)} to {spec.show(spec.high)}."
+        return spec.out_of_range
     return f"{name} cannot take that value: {first['msg'][0].lower()}{first['msg'][1:]}."

@@ -56,9 +56,15 @@ class Scenario:
         return [value if inputs.differs and value is not None else first for value in own]
 
     @cached_property
-    def design(self) -> Design:
+    def entered(self) -> Design:
         """The study with the effect as it was entered."""
         return self.design_with(None)
+
+    @cached_property
+    def design(self) -> Design:
+        """`entered`, unless a change to "design.effect_size" has put a solved effect in its place."""
+        size = getattr(self.inputs, "effect_size", None)
+        return self.entered if size is None else self.design_with(size)
 
     def design_with(self, size: Numbers) -> Design:
         """The study with an effect in the planned direction, from none (`size` 0) to the largest (1)."""
@@ -66,7 +72,7 @@ class Scenario:
         first, second = map(self.per_group, self.plan.accuracy_names)
         if size is not None:
             size = size**2  # Small effects get the finer steps.
-            ratio = np.exp(self.design.direction * size * _LARGEST_LOG_RATIO)
+            ratio = np.exp(self.entered.direction * size * _LARGEST_LOG_RATIO)
         if kind == "known_n":
             attenuation = v.sensitivity - v.fpf if self.plan.link_is_outcome else v.precision
             multiple = 1.0 if size is None else 100 * size
@@ -88,12 +94,12 @@ class Scenario:
 
         shared = v.ratio, first, second, v.confounding
         if kind == "continuous":
-            difference = v.difference if size is None else self.design.direction * size * 20 * v.sd
+            difference = v.difference if size is None else self.entered.direction * size * 20 * v.sd
             return Continuous([v.mean, v.mean + difference], *shared, v.file_b_mean, v.sd, v.explained)
         if kind == "count":
             means = [v.mean_count, v.mean_count * (v.rate_ratio if size is None else ratio)]
             return Count(means, *shared, v.file_b_count, v.dispersion)
-        limit = None if size is None else np.where(self.design.direction > 0, 1 - 1e-9, 1e-9)
+        limit = None if size is None else np.where(self.entered.direction > 0, 1 - 1e-9, 1e-9)
         risks = [v.risk, v.risk_2 if size is None else (v.risk + size * (limit - v.risk))[()]]
         if kind == "binary":
             return Binary(risks, *shared, v.file_b_risk)
@@ -104,7 +110,7 @@ class Scenario:
         """The small-effect efficiency, at the groups' average event rate and accuracy."""
         v = self.inputs
         if self.plan.kind == "known_n":
-            weights, risks = [1.0, 0.0], [v.risk] * 2
+            weights, risks = [1.0, 0.0], [v.known_rate] * 2
         else:
             weights = list(self.design.weights)
             risks = list(self.design.risk) if isinstance(self.design, LinkedEvents) else []

@@ -30,6 +30,12 @@ class Solution:
     power: float
     exact: bool
     design: Design
+    effect_size: float | None
+
+    @property
+    def for_n(self) -> dict[str, Any]:
+        """The changes that solve the plan for its sample size at this study's effect."""
+        return {"design.solve_for": "n", "design.effect_size": self.effect_size}
 
     @property
     def effects(self) -> Sequence[Effect]:
@@ -41,13 +47,14 @@ class Solution:
 class Sizing:
     """What `size_study` finds.
 
-    `power_if_ignored` is the real power with as many people as `perfect` has. `n_by_efficiency` is
+    `type_1_error` is the real one. `power_if_ignored` is the real power with as many people as `perfect` has. `n_by_efficiency` is
     the small-effect approximation: `perfect.n` over `efficiency`.
     """
 
     actual: Solution
     perfect: Solution
     power_if_ignored: float
+    type_1_error: float
     efficiency: float
     n_by_efficiency: int
 
@@ -76,6 +83,7 @@ def _solve(scenario: Scenario) -> Solution:
     scenario.check()
     v, design, test = scenario.inputs, scenario.design, scenario.test
     n1: float
+    size = None
     if v.solve_for == "n":
         n1 = solver.required_n1(design, test, v.power, v.method)
         enrolled, groups = scenario.enrolled(n1), design.sizes(n1)
@@ -84,7 +92,7 @@ def _solve(scenario: Scenario) -> Solution:
         require(n1 * min(design.weights) >= 1, "A group would be empty: raise the people available.")
         solver.check_valid(design, n1, test, v.method)
         enrolled = np.diff(np.round(v.n * np.cumsum([0, *design.weights]) / sum(design.weights))).tolist()
-        groups = [round(size * (1 - v.dropout)) for size in enrolled]
+        groups = [round(people * (1 - v.dropout)) for people in enrolled]
     if v.solve_for == "effect":
         solver.check_power(v.power, test)
         require(
@@ -99,8 +107,8 @@ def _solve(scenario: Scenario) -> Solution:
         )
         design = scenario.design_with(size)
     power = design.power(n1, test, v.method)
-    enrolled, groups = [int(size) for size in enrolled], [int(size) for size in groups]
-    return Solution(sum(enrolled), enrolled, groups, n1, power.value, power.exact, design)
+    enrolled, groups = list(map(int, enrolled)), list(map(int, groups))
+    return Solution(sum(enrolled), enrolled, groups, n1, power.value, power.exact, design, size)
 
 
 def solve(plan: Plan, changes: Changes = None) -> Solution:
@@ -136,8 +144,9 @@ def size_study(plan: Plan) -> Sizing:
     scenario = Scenario(plan)
     actual, perfect = _solve(scenario), solve(plan, PERFECT)
     power = actual.design.power(perfect.n1, scenario.test, plan.design.method).value
-    efficiency = float(scenario.efficiency)
-    return Sizing(actual, perfect, power, efficiency, int(round_up(perfect.n / efficiency)))
+    real_alpha = solver.type_1_error(actual.design, actual.n1, scenario.test, plan.design.method)
+    efficiency = float(Scenario(plan, actual.for_n).efficiency)
+    return Sizing(actual, perfect, power, real_alpha, efficiency, int(round_up(perfect.n / efficiency)))
 
 
 def _where_sound(scenario: Scenario, n1: Numbers, values: Numbers) -> Numbers:
@@ -197,9 +206,7 @@ class PowerCurve:
 def power_curve(plan: Plan) -> PowerCurve:
     """Power around the plan's size, exact where its answer had to be."""
     scenario, solution = Scenario(plan), size_study(plan).actual
-    flawless = Scenario(plan, PERFECT)
-    size = _effect_size(scenario, plan.design.method) if plan.design.solve_for == "effect" else None
-    designs = solution.design, flawless.design_with(size)
+    designs = solution.design, Scenario(plan, solution.for_n | PERFECT).design
     if not solution.exact:
         n = np.linspace(0.02, 2, 100) * solution.n
         return PowerCurve(n, *(design.normal_power(scenario.n1_of(n), scenario.test) for design in designs))

@@ -1,21 +1,22 @@
 """What follows when the accuracy is known only from a review or within a range."""
 
-from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
+from typing import Any
 
 import numpy as np
 
 from reclink_core.errors import require
-from reclink_core.hints import Array, Numbers
+from reclink_core.hints import Array
+from reclink_core.planning import derived
 from reclink_core.planning.designs.base import generator
-from reclink_core.planning.efficiency import fpf_from_ppv
 from reclink_core.planning.plan import Plan
+from reclink_core.planning.review import from_review
 from reclink_core.planning.scenario import Scenario, with_accuracy
 from reclink_core.planning.sizing import people_needed, remembered, size_study, solve
 
 _DRAWS = 10_000
 _INTERVAL = (0.025, 0.975)
-_JEFFREYS = 0.5
 
 
 @dataclass(frozen=True)
@@ -36,55 +37,50 @@ class Assurance:
     n_draws: Array
 
 
-def _from_review(plan: Plan, beta: Callable[[float, float], Numbers]) -> tuple[Numbers, Numbers]:
-    """The two accuracy measures, with `beta(a, b)` standing for each Beta posterior."""
-    review, accuracy = plan.uncertainty, plan.accuracy
-    require(review.links_reviewed > 0, "The review has no links: enter how many links were reviewed.")
-    require(
-        review.false_links <= review.links_reviewed,
-        "There are more false links than links reviewed: correct one of the two counts.",
-    )
-    right = beta(review.links_reviewed - review.false_links + _JEFFREYS, review.false_links + _JEFFREYS)
-    if not plan.link_is_outcome:
-        return accuracy.share, right
-    require(
-        review.missed_links <= review.non_links_reviewed,
-        "There are more missed links than non-links reviewed: correct one of the two counts.",
-    )
-    if review.non_links_reviewed == 0:
-        fpf = fpf_from_ppv(accuracy.sensitivity, right, accuracy.ppv_event_rate)
-        return accuracy.sensitivity, np.minimum(fpf, 1)[()]
-
-    missed = beta(
-        review.missed_links + _JEFFREYS, review.non_links_reviewed - review.missed_links + _JEFFREYS
-    )
-    links, non_links = review.links_reviewed, review.non_links_reviewed
-    if review.sampling == "separately":
-        require(
-            review.all_links >= links and review.all_non_links >= non_links,
-            "More records were reviewed than the whole file holds: enter the whole file's links and non-links.",
-        )
-        links, non_links = review.all_links, review.all_non_links
-    linked = beta(links + 2 * _JEFFREYS, non_links + 2 * _JEFFREYS)
-    found, false = linked * right, linked * (1 - right)
-    return found / (found + (1 - linked) * missed), false / (false + (1 - linked) * (1 - missed))
+def _worse(name: str, value: float) -> float:
+    """One accuracy measure with the odds of its error doubled, and with some error if it had none."""
+    return max(2 * value / (1 + value), 0.0001) if name == "fpf" else min(value / (2 - value), 0.99)
 
 
-def review_estimate(plan: Plan) -> tuple[float, float]:
-    """The accuracy that the review's counts suggest. Half a record is added to each cell, so it is never perfect."""
-    first, second = _from_review(plan, lambda a, b: a / (a + b))
-    return float(first), float(second)
+def pessimistic_changes(plan: Plan) -> dict[str, Any]:
+    """The changes that double the odds of a missed link and of a false link, in every group."""
+
+    def worsened(inputs: object, suffix: str = "") -> dict[str, float]:
+        values = {name: getattr(inputs, name + suffix) for name in plan.accuracy_names}
+        return {name + suffix: _worse(name, value) for name, value in values.items() if value is not None}
+
+    changes: dict[str, Any] = worsened(plan.accuracy) | worsened(plan.accuracy, "_2")
+    changes = {f"accuracy.{name}": value for name, value in changes.items()}
+    if plan.kind == "contrast":
+        changes["design.groups"] = [group.model_copy(update=worsened(group)) for group in plan.design.groups]
+    return changes
+
+
+def plausible_range(plan: Plan, name: str) -> tuple[float, float]:
+    """The range entered for one accuracy measure. An empty end halves or doubles the odds of its error."""
+    value = plan.get(f"accuracy.{name}")
+    better = value / (2 - value) if name == "fpf" else 2 * value / (1 + value)
+    usual = sorted(float(f"{end:.3g}") for end in (better, _worse(name, value)))
+    low, high = (plan.get(f"uncertainty.{name}_{end}") for end in ("low", "high"))
+    return min(usual[0], value) if low is None else low, max(usual[1], value) if high is None else high
 
 
 def accuracy_draws(plan: Plan) -> list[Array]:
     """Draws of the two accuracy measures: from the review's posterior, or evenly over the range."""
     random = generator()
     if plan.uncertainty.kind == "review":
-        return list(np.broadcast_arrays(*_from_review(plan, lambda a, b: random.beta(a, b, _DRAWS))))
+        beta = partial(random.beta, size=_DRAWS)
+        return list(
+            np.broadcast_arrays(*from_review(plan.uncertainty, plan.accuracy, plan.link_is_outcome, beta))
+        )
     draws = []
     for name in plan.accuracy_names:
-        low, high = (plan.get(f"uncertainty.{name}_{end}") for end in ("low", "high"))
-        require(low <= high, "A range's lowest value is above its highest: swap the two.")
+        (low, high), value = plausible_range(plan, name), plan.get(f"accuracy.{name}")
+        spec = derived.spec(f"accuracy.{name}")
+        require(
+            low <= value <= high,
+            f"The plausible range must include the plan's “{spec.label}” of {spec.show(value)}: change one of them.",
+        )
         draws.append(low + (high - low) * (random.permutation(_DRAWS) + 0.5) / _DRAWS)
     return draws
 
@@ -97,8 +93,8 @@ def assure(plan: Plan) -> Assurance:
         "A review or a range describes one accuracy for all groups: turn off “Accuracy differs by group” to use it.",
     )
     first, second = accuracy_draws(plan)
-    people = size_study(plan).actual.n
-    changes = with_accuracy(plan, first, second)
+    study = size_study(plan).actual
+    people, changes = study.n, study.for_n | with_accuracy(plan, first, second)
     needed = np.nan_to_num(people_needed(plan, changes), nan=np.inf, posinf=np.inf)
     efficiency = np.nan_to_num(Scenario(plan, changes).efficiency)
     order = np.argsort(needed)
@@ -110,7 +106,7 @@ def assure(plan: Plan) -> Assurance:
         """By the plan's own method, so that small counts are treated as in the headline."""
         if np.isinf(needed[draw]):
             return np.inf
-        return solve(plan, with_accuracy(plan, first[draw], second[draw]) | {"design.solve_for": "n"}).n
+        return solve(plan, with_accuracy(plan, first[draw], second[draw]) | study.for_n).n
 
     return Assurance(
         efficiency=tuple(np.quantile(efficiency, _INTERVAL).tolist()),
@@ -121,9 +117,3 @@ def assure(plan: Plan) -> Assurance:
         second=float(second[assured]),
         n_draws=needed[order],
     )
-
-
-def pessimistic_accuracy(plan: Plan) -> tuple[float, float]:
-    """The plan's two accuracy measures with the odds of a missed link and of a false link doubled."""
-    first, second = (plan.get(f"accuracy.{name}") for name in plan.accuracy_names)
-    return first / (2 - first), 2 * second / (1 + second) if plan.link_is_outcome else second / (2 - second)

@@ -98,19 +98,14 @@ def grid_chart(plan: Plan, sizing: Sizing, grid: Grid) -> go.Figure:
 
 
 def grid_curves(plan: Plan, sizing: Sizing, grid: Grid) -> go.Figure:
-    """The answer against one input, at five values of another."""
+    """The answer against one input, at each value of another."""
     spec = derived.spec(grid.y_path)
-    rows = np.linspace(0, len(grid.y) - 1, 5).round().astype(int)
     traces = [
-        line(grid.x, grid.answer[row], spec.show(float(f"{grid.y[row]:.4g}")), colour)
-        for row, colour in zip(rows, COLOURS, strict=False)
+        line(grid.x, answer, spec.show(float(level)), colour)
+        for level, answer, colour in zip(grid.y, grid.answer, COLOURS, strict=False)
     ]
-    chart = figure(
-        traces,
-        _input_axis(grid.x_path),
-        axis(_answer_name(plan, sizing), percent=plan.design.solve_for == "power"),
-    )
-    return chart.update_layout(legend={"title": {"text": spec.label}})
+    y = axis(_answer_name(plan, sizing), percent=plan.design.solve_for == "power")
+    return figure(traces, _input_axis(grid.x_path), y).update_layout(legend={"title": {"text": spec.label}})
 
 
 def grid_table(plan: Plan, sizing: Sizing, grid: Grid) -> pd.DataFrame:

@@ -8,11 +8,18 @@ import pandas as pd
 from reclink_core.planning.accuracy_inputs import SOURCES
 from reclink_core.planning.bias import Bias
 from reclink_core.planning.cost import CostComparison
-from reclink_core.planning.designs.base import Effect
+from reclink_core.planning.designs.base import DRAWS, Effect
+from reclink_core.planning.designs.proportions import LinkedEvents
 from reclink_core.planning.plan import Plan
 from reclink_core.planning.sizing import Sizing, Solution, main_effect
+from reclink_core.planning.solver import TOLERATED_TYPE_1
 from reclink_core.planning.uncertainty import Assurance, assure
 from reclink_core.presentation.words import capitalised, false_links, listed, number, people, percent
+
+EQUAL_ERRORS = (
+    "This page takes accuracy to be the same in all groups. In this plan it differs by group, which biases the "
+    "result: see Sample size."
+)
 
 
 def accuracy_values(plan: Plan, first: float, second: float) -> str:
@@ -35,12 +42,12 @@ def accuracy_line(plan: Plan) -> str:
     return f"{capitalised(values)}{' in group 1' if plan.accuracy.differs else ''}, {SOURCES[plan.source]}."
 
 
-def effect_phrase(plan: Plan, solution: Solution) -> str:
+def effect_phrase(plan: Plan, solution: Solution, digits: int = 3) -> str:
     """The true effect, as "a risk ratio of 1.5"."""
     effect = main_effect(plan, solution.effects)
     if plan.kind == "known_n":
         return f"{number(effect.true)} times the planned effect"
-    return f"{'an' if effect.name[0] in 'aeiou' else 'a'} {effect.name} of {number(effect.true)}"
+    return f"{'an' if effect.name[0] in 'aeiou' else 'a'} {effect.name} of {number(effect.true, digits)}"
 
 
 def short_answer(plan: Plan, sizing: Sizing) -> str:
@@ -85,16 +92,27 @@ def assured_answer(plan: Plan, assurance: Assurance) -> str:
     return f"As the accuracy is uncertain, being {sure} takes {people(assurance.n_assured)} people."
 
 
+def type_1_caveat(plan: Plan, sizing: Sizing) -> str:
+    """A warning when counts are so small that the test rejects too often; otherwise nothing."""
+    if sizing.type_1_error <= TOLERATED_TYPE_1 * plan.design.alpha:
+        return ""
+    return (
+        f"With counts this small the test's real type I error is {percent(sizing.type_1_error)}, not "
+        f"{percent(plan.design.alpha, 3)}: use more equal groups or a lower alpha."
+    )
+
+
 def full_answer(plan: Plan, sizing: Sizing) -> str:
-    """`answer`, followed by the assured sample size when the accuracy is uncertain."""
-    if plan.uncertainty.kind == "none":
-        return answer(plan, sizing)
-    return f"{answer(plan, sizing)} {assured_answer(plan, assure(plan))}"
+    """`answer`, with any caveat, and the assured sample size when the accuracy is uncertain."""
+    assured = "" if plan.uncertainty.kind == "none" else assured_answer(plan, assure(plan))
+    return " ".join(filter(None, [answer(plan, sizing), type_1_caveat(plan, sizing), assured]))
 
 
 def bias_answer(plan: Plan, bias: Bias) -> str:
     """The real type I error, and whether it can be lived with."""
-    verdict = "That is close enough for the test to stand." if bias.valid else "The test is invalid."
+    verdict = (
+        "The test stands, but its estimate is biased as below." if bias.valid else "The test is invalid."
+    )
     return (
         f"With {people(bias.n)} people and no true effect, the test finds one {percent(bias.type_1_error, 3)} of "
         f"the time, where alpha allows {percent(plan.design.alpha, 3)}. {verdict}"
@@ -130,6 +148,23 @@ def cost_answer(costs: CostComparison) -> str:
     )
 
 
+def calculation(solution: Solution) -> str:
+    """How the power was worked out."""
+    if not solution.exact:
+        return "normal approximation"
+    return (
+        "exact enumeration"
+        if solution.design.enumerated
+        else f"simulation ({DRAWS:,} draws of the test statistic)"
+    )
+
+
+def expected_events(solution: Solution) -> float:
+    """The people who will be linked, and so counted as events, in a study where a link is the outcome."""
+    assert isinstance(solution.design, LinkedEvents)
+    return sum(size * rate for size, rate in zip(solution.groups, solution.design.observed, strict=True))
+
+
 def comparison_table(plan: Plan, sizing: Sizing) -> pd.DataFrame:
     """The study without and with linkage error, step by step."""
 
@@ -142,7 +177,9 @@ def comparison_table(plan: Plan, sizing: Sizing) -> pd.DataFrame:
         rows["Power"] = percent(solution.power, 3)
         if plan.design.solve_for == "effect":
             rows["Detectable effect"] = capitalised(effect_phrase(plan, solution))
-        return rows | {"Calculation": "Exact" if solution.exact else "Normal approximation"}
+        if isinstance(solution.design, LinkedEvents):
+            rows["Events expected"] = people(expected_events(solution))
+        return rows | {"Calculation": capitalised(calculation(solution))}
 
     table = pd.DataFrame(
         {"Perfect linkage": column(sizing.perfect), "With linkage error": column(sizing.actual)}

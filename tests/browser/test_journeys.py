@@ -52,17 +52,16 @@ def test_a_biostatistician_sizes_a_survival_study_from_a_review(new_page, url):
 
     press(page, "Protocol and link", role="tab")
     copied = {}
-    for part in ("protocol", "plan_link"):
-        page.locator(f".st-key-{part}").hover()
-        page.locator(f".st-key-{part} button").click()
+    for part in ("paragraph", "link"):
+        press(page, f"Copy the {part}")
         copied[part] = page.evaluate("navigator.clipboard.readText()")
     saved = storage.from_json(download(page, "Save the plan as a file"))
     study = rc.time_to_event(0.2, 0.7, saved.accuracy.sensitivity, saved.accuracy.fpf, power=0.8)
     for phrase in ("log-rank", "200 links (12 false)", "10% dropout", f"{2 * study.n1:,} people"):
-        assert phrase in copied["protocol"]
+        assert phrase in copied["paragraph"]
 
     colleague = new_page()
-    visit(colleague, copied["plan_link"])
+    visit(colleague, copied["link"])
     expect(answer(colleague)).to_have_text(headline)
     press(colleague, "Protocol and link", role="tab")
     assert storage.from_json(download(colleague, "Save the plan as a file")) == saved
@@ -86,7 +85,7 @@ def test_an_analyst_goes_from_two_files_to_a_sample_size(new_page, url, tmp_path
     fitted = answer(page).inner_text()
 
     go_to(page, "Dependence")
-    expect(page.get_by_role("radio", name="The current fit")).to_be_checked()
+    expect(page.get_by_role("radio", name="My fit")).to_be_checked()
     page.go_back()
     settle(page)
     expect(answer(page)).to_have_text(fitted)

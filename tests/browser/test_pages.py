@@ -23,17 +23,32 @@ def test_the_answer_and_the_main_chart_are_above_the_fold(page, url):
 
 def test_a_click_on_the_map_moves_the_plan_on_every_page(page, url):
     visit(page, f"{url}/efficiency")
-    page.get_by_test_id("stPlotlyChart").first.hover()
-    area = page.locator(".nsewdrag").first.bounding_box()
-    page.mouse.move(area["x"] + area["width"] * 0.75 - 1, area["y"] + area["height"] * 0.6)
+    area = page.locator(".nsewdrag").first
+    size = area.bounding_box()
+    spot = {"x": size["width"] * 0.75, "y": size["height"] * 0.6}
+    area.hover(position=spot)
     expect(page.locator(".hovertext")).to_contain_text("Efficiency 44%")
-    page.mouse.click(area["x"] + area["width"] * 0.75, area["y"] + area["height"] * 0.6, delay=100)
+    area.click(position=spot, delay=100)
     expect(answer(page)).to_contain_text("When 70% of events are found and 1 in 100 people")
     go_to(page, "Sample size")
     expect(box(page, "Sensitivity (%)")).to_have_value("70")
     enter(page, "Sensitivity (%)", 95)
     go_to(page, "Efficiency")
     expect(answer(page)).to_contain_text("When 95% of events")
+
+
+def test_the_plan_survives_page_switches_the_back_button_and_a_reload(page, url):
+    visit(page, f"{url}/efficiency")
+    enter(page, "FPF (%)", 1)
+    for title in ("Trade-offs", "Sample size", "Efficiency", "Sample size"):
+        go_to(page, title)
+        expect(box(page, "FPF (%)")).to_have_value("1")
+        expect(box(page, "Sensitivity (%)")).to_have_value("90")
+    enter(page, "FPF (%)", 2)
+    for step in (page.go_back, page.reload):
+        step()
+        settle(page)
+        expect(answer(page)).to_contain_text("When 90% of events are found and 1 in 50 people")
 
 
 def test_a_chart_downloads_as_a_picture(page, url):

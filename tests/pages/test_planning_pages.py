@@ -62,8 +62,8 @@ def test_the_best_point_on_a_curve(own, sensitivity):
 
 def test_a_grid_is_edited_as_a_list_and_a_slip_keeps_the_old_one():
     app = open_page("tradeoffs")
-    run(app.text_input(key="tradeoffs.fpfs").set_value("0.5%; 2, 3"))
-    run(app.text_input(key="tradeoffs.fpfs").set_value("half"))
+    run(app.text_input(key="tradeoffs.fpfs").set_value("0.5%; 2.0,3"))
+    run(app.text_input(key="tradeoffs.fpfs").set_value("0,5"))
     assert "list of percentages" in app.error[0].value
     assert app.session_state["plan"].tradeoffs.fpfs == (0.005, 0.02, 0.03)
 
@@ -97,15 +97,23 @@ def test_an_invalid_test_leads_the_page_and_offers_no_size():
     app = open_page("sample_size", plan, sample_size_tab_last="Errors by group")
     assert [error.value[:19] for error in app.error] == ["The test is invalid"]
     assert "needs" not in text(app) and "invalid" in app.sidebar.markdown[0].value
-    assert app.table[0].value["Observed"][0] == "0.0049"
+    assert app.table[0].value["Observed"][0] == "0.00784"  # (1% − 0.2%) of the 98% without the event.
 
 
-def test_a_link_opens_its_plan_and_a_damaged_one_keeps_the_current_plan():
-    app, token = new_app(), storage.to_token(example("cancer"))
-    for sent, errors in ((token, 0), (token[:50], 1)):
-        app.query_params["plan"] = sent
-        assert len(run(app).error) == errors
-        assert app.session_state["plan"] == example("cancer")
+@pytest.mark.parametrize(("length", "opened", "errors"), [(None, "cancer", 0), (50, "registry", 1)])
+def test_a_link_opens_its_plan_or_says_that_it_is_damaged(length, opened, errors):
+    app = new_app()
+    app.query_params["plan"] = storage.to_token(example("cancer"))[:length]
+    assert len(run(app).error) == errors
+    assert app.session_state["plan"] == example(opened)
+
+
+@pytest.mark.parametrize(("rate", "message"), [(0, "must be a number from"), (90, "one group's risk")])
+def test_a_refused_entry_stays_in_its_box_until_it_is_corrected(rate, message):
+    app = open_page("efficiency")
+    run(run(app.number_input(key="design.event_rate").set_value(rate)))
+    assert message in app.error[0].value and app.number_input(key="design.event_rate").value == rate
+    assert not run(app.number_input(key="design.event_rate").set_value(5)).error
 
 
 def test_loading_an_example_can_be_undone():

@@ -10,6 +10,7 @@ from benchmarks.power import DESIGNS, random_plans
 from reclink_core.planning.scenario import Scenario, with_accuracy
 from reclink_core.planning.sizing import people_needed, power_of, solve
 from reclink_core.planning.solver import InvalidTest, smallest
+from reclink_core.presentation.protocol import protocol_paragraph
 from reclink_core.simulation import plan_check
 from reclink_core.simulation.runner import Run
 
@@ -57,6 +58,21 @@ def test_a_small_continuous_study_has_the_power_of_the_t_test():
     }
     power = rc.size_study(rc.Plan(meaning="brings_outcome").changed(changes)).actual.power
     assert power == pytest.approx(TTestIndPower().power(1.2, 8, 0.05), abs=0.01)
+
+
+@pytest.mark.parametrize("difference", [0.1, 0.2, 0.5, 0.8])
+def test_two_means_need_as_many_people_as_the_noncentral_t_says(difference):
+    plan = rc.Plan(meaning="brings_outcome").changed({"design.difference": difference})
+    assert rc.size_study(plan).perfect.groups[0] == np.ceil(
+        TTestIndPower().solve_power(difference, alpha=0.05, power=0.8)
+    )
+
+
+def test_a_test_that_rejects_too_often_on_small_counts_says_so():
+    plan = rc.Plan().changed(
+        {"design.risk": 0.001, "design.risk_2": 0.02, "design.ratio": 0.05, "accuracy.fpf": 0}
+    )
+    assert "real type I error is 6." in protocol_paragraph(plan)
 
 
 def test_a_known_size_is_divided_by_the_efficiency():

@@ -6,7 +6,7 @@ from reclink_core.planning import derived, grid
 from reclink_core.planning.cost import compare_costs
 from reclink_core.planning.editing import edit
 from reclink_core.planning.sizing import solve
-from reclink_core.planning.uncertainty import accuracy_draws, assure
+from reclink_core.planning.uncertainty import accuracy_draws, assure, pessimistic_changes
 
 
 def reviewed(**counts):
@@ -30,7 +30,7 @@ def test_links_and_non_links_are_weighted_back_to_the_file():
 
 
 def test_a_review_of_links_alone_leaves_the_sensitivity():
-    plan = edit(reviewed(non_links_reviewed=0, missed_links=0, false_links=20), {"accuracy.sensitivity": 0.7})
+    plan = edit(reviewed(non_links_reviewed=0, false_links=20), {"accuracy.sensitivity": 0.7})
     assert (plan.accuracy.sensitivity, plan.uncertainty.kind) == (0.7, "review")
     assert derived.value(plan, "accuracy.ppv") == pytest.approx(180.5 / 201)
 
@@ -48,7 +48,9 @@ def test_the_posterior_interval_covers_the_truth_as_often_as_it_says():
 
 
 def test_the_assured_size_reaches_the_power_that_often():
-    plan = rc.Plan().changed({"uncertainty.kind": "range", "uncertainty.assurance": 0.8})
+    ends = {"sensitivity_low": 0.85, "sensitivity_high": 0.95, "fpf_low": 0.001, "fpf_high": 0.01}
+    inputs = ends | {"kind": "range", "assurance": 0.8}
+    plan = rc.Plan().changed({f"uncertainty.{name}": value for name, value in inputs.items()})
     n1, random = assure(plan).n_assured / 2, np.random.default_rng(1)
     draws = zip(random.uniform(0.85, 0.95, 1_000), random.uniform(0.001, 0.01, 1_000), strict=True)
     assert np.mean(
@@ -61,6 +63,33 @@ def test_counts_that_contradict_each_other_are_kept_and_refused():
     assert plan.uncertainty.false_links == 300
     with pytest.raises(rc.InputError, match="more false links"):
         assure(plan)
+
+
+def test_turning_a_review_off_brings_back_the_accuracy_and_typing_over_it_does_not():
+    assert edit(reviewed(), {"uncertainty.kind": "none"}) == rc.Plan()
+    typed = edit(reviewed(), {"accuracy.fpf": 0.03})
+    assert (typed.source, typed.uncertainty.kind) == ("assumed", "none")
+    assert (typed.accuracy.sensitivity, typed.accuracy.fpf) == (reviewed().accuracy.sensitivity, 0.03)
+
+
+def test_a_range_surrounds_the_plan_or_is_refused():
+    plan = rc.Plan().changed({"uncertainty.kind": "range", "accuracy.sensitivity": 0.6})
+    assert assure(plan).n[0] < solve(plan).n < assure(plan).n_assured
+    with pytest.raises(rc.InputError, match="must include"):
+        assure(plan.changed({"uncertainty.sensitivity_low": 0.85}))
+
+
+def test_assurance_and_cost_are_for_the_effect_that_was_solved_for():
+    plan = rc.Plan().changed(
+        {"design.solve_for": "effect", "design.risk_2": 0.0201, "uncertainty.kind": "range"}
+    )
+    assert compare_costs(plan).n == pytest.approx(10_000, rel=0.005)
+    assert 10_000 < assure(plan).n_assured < 13_000
+
+
+def test_the_pessimistic_case_keeps_a_difference_between_the_groups():
+    plan = rc.Plan().changed({"accuracy.differs": True, "accuracy.sensitivity_2": 0.8, "design.sides": 1})
+    assert solve(plan, pessimistic_changes(plan)).n > solve(plan).n
 
 
 def test_the_two_designs_cost_the_same_at_the_break_even_price():

@@ -67,6 +67,9 @@ class Power:
 class Design(ABC):
     """A study with its linkage errors. Inputs may be arrays wherever the normal method is used."""
 
+    enumerated: ClassVar[bool] = False
+    """Whether `exact_power` sums over every outcome, rather than over `DRAWS` draws."""
+
     enough: ClassVar[float] = 200
     """The smallest expected count from which the approximation is trusted without being checked."""
 
@@ -107,10 +110,15 @@ class Design(ABC):
         """Each group's size, rounded up."""
         return [round_up(weight * n1) for weight in self.weights]
 
+    def lost_to_estimation(self, test: Test) -> Numbers:
+        """How many of group 1's people a small-sample test in effect spends on estimating its variance."""
+        return 0.0
+
     def normal_power(self, n1: Numbers, test: Test, direction: Numbers = None) -> Numbers:
         """The chance of rejecting by the normal approximation, counting both tails of a two-sided test."""
         statistic = self.statistic
-        shift = (self.direction if direction is None else direction) * statistic.mean * np.sqrt(n1)
+        shift = (self.direction if direction is None else direction) * statistic.mean
+        shift = shift * np.sqrt(np.maximum(n1 - self.lost_to_estimation(test), 0))
         bar = test.critical * statistic.null_sd
         power = ndtr((shift - bar) / statistic.sd)
         return power + ndtr((-shift - bar) / statistic.sd) if test.sides == 2 else power

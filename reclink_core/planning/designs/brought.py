@@ -132,6 +132,10 @@ class Continuous(BroughtOutcome):
         difference = self.observed[1][0] - self.observed[0][0] - fitted * self.gap
         return self._statistic(difference, residual, first * residual[0] + (1 - first) * residual[1])
 
+    def lost_to_estimation(self, test: Test) -> Numbers:
+        """A t test needs z²/2 more observations than a z test, and one more for the covariate score."""
+        return (test.critical**2 / 2 + ((self.explained > 0) | (self.confounding != 0))) / sum(self.linked)
+
     def _draw_group(self, group: int, size: int, random: np.random.Generator) -> Array:
         """Draw a group's links, means and centred sums of squares: n, x̄, ȳ, Sxx, Sxy, Syy.
 

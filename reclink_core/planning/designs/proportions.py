@@ -65,6 +65,8 @@ class LinkedEvents(Design):
 class TwoProportions(LinkedEvents):
     """The z test of two proportions, with the variance pooled under the null."""
 
+    enumerated = True
+
     @property
     def effects(self) -> Sequence[Effect]:
         return risk_effects(self.risk, self.observed)

@@ -11,6 +11,7 @@ from reclink_core.planning import derived, grid, sizing
 from reclink_core.planning.accuracy_inputs import SOURCES
 from reclink_core.planning.editing import reviewed_paths
 from reclink_core.planning.plan import Plan
+from reclink_core.planning.uncertainty import plausible_range
 from reclink_core.presentation import identifier_words
 from reclink_core.presentation.identifier_tables import assumptions_table
 from reclink_core.presentation.report.document import Block, Paragraph, Table
@@ -54,7 +55,7 @@ def _accuracy_rows(plan: Plan) -> Iterator[list[str]]:
         if plan.accuracy.differs and plan.kind != "contrast" and plan.get(f"{path}_2") is not None:
             yield [derived.spec(f"{path}_2").label, percent(plan.get(f"{path}_2"), 3), "Assumed"]
         if plan.uncertainty.kind == "range":
-            ends = (plan.get(f"{path.replace('accuracy', 'uncertainty')}_{end}") for end in ("low", "high"))
+            ends = plausible_range(plan, path.removeprefix("accuracy."))
             yield [
                 f"{derived.spec(path).label}, plausible range",
                 " to ".join(percent(end, 3) for end in ends),
