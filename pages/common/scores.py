@@ -9,7 +9,7 @@ import streamlit as st
 
 from pages.common.layout import download, guard, say, table
 from pages.common.uploads import PRIVATE, kept, upload_file
-from reclink_core.files.labels import REVIEW_SIZE, review_sample, with_records
+from reclink_core.files.labels import REVIEW_SIZE, WITHOUT_IDS, review_sample, with_records
 from reclink_core.files.scores import Scores, read_scores
 from reclink_core.linkage.recalibrate import FEWEST_LABELS, Recalibration, recalibrate
 from reclink_core.planning.curve import ThresholdCurve
@@ -61,7 +61,7 @@ def recalibration_panel(
             download("Download the review sample", lambda: _sample(scored, size, table_a, table_b), name)
             st.caption(HOW_TO_REVIEW)
         else:
-            say("These scores have no IDs, so labels need the columns probability, reviewed and correct.")
+            say(WITHOUT_IDS)
     with back:
         labels = upload_file(
             "The reviewed sample, or a truth file",

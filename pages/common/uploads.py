@@ -5,7 +5,7 @@ Whatever holds or is derived from records is kept in session state under a key t
 """
 
 import gc
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from typing import Any, TypeVar
 from uuid import uuid4
@@ -113,14 +113,7 @@ def uploaded(key: str) -> Upload | None:
     return _slot(key).upload
 
 
-def upload_file(
-    label: str,
-    key: str,
-    *,
-    read: Reader = read_table,
-    types: Sequence[str] = EXTENSIONS,
-    help: str | None = None,
-) -> Upload | None:
+def upload_file(label: str, key: str, *, read: Reader = read_table, help: str | None = None) -> Upload | None:
     """Show an uploader, and return the last file that `read` accepted: by default, as a data frame.
 
     The file is read once, on arrival, and outlives page switches. One that cannot be read gives a
@@ -128,7 +121,7 @@ def upload_file(
     """
     slot = _slot(key)
     files, sheets = (f"{PRIVATE}{key}_{part}_{slot.widget}" for part in ("file", "sheet"))
-    st.file_uploader(label, types, key=files, help=help, on_change=_receive, args=(key, read, files))
+    st.file_uploader(label, EXTENSIONS, key=files, help=help, on_change=_receive, args=(key, read, files))
     if workbook := slot.workbook:
         st.selectbox(
             "Sheet",
@@ -158,7 +151,7 @@ def kept(key: str, inputs: tuple[object, ...], make: Callable[[], Result]) -> Re
     return st.session_state[key][1]
 
 
-def has_files() -> bool:
+def _has_files() -> bool:
     """Whether this session holds an upload."""
     slots = [st.session_state[key] for key in st.session_state if str(key).startswith(_SLOT)]
     return any(slot.upload or slot.workbook for slot in slots)
@@ -187,12 +180,12 @@ def forget_files() -> None:
     pa.default_memory_pool().release_unused()
 
 
-def forget_button(key: str = "forget_files") -> None:
+def forget_button() -> None:
     """The "Forget my files" button, shown while there is something to forget."""
-    if has_files():
+    if _has_files():
         st.button(
             "Forget my files",
-            key=key,
+            key="forget_files",
             on_click=forget_files,
             help="Drops your files and everything worked out from their records. Your plan is kept.",
         )

@@ -7,7 +7,7 @@ from pathlib import Path
 import pyarrow as pa
 from pyarrow import csv as arrow_csv
 
-from reclink_core.errors import require
+from reclink_core.errors import InputError, require
 from reclink_core.files import limits
 from reclink_core.files.columns import distinct_names
 from reclink_core.files.delimited import HEAD_BYTES, find_layout
@@ -49,15 +49,21 @@ def _delimited(file: Path | bytes, head: bytes) -> Batches:
     all_names = distinct_names(layout.names)
 
     def read(names: list[str]) -> Iterator[pa.RecordBatch]:
-        with _open(file) as stream:
-            yield from arrow_csv.open_csv(
-                stream,
-                arrow_csv.ReadOptions(
-                    column_names=all_names, skip_rows=layout.skipped_lines, block_size=HEAD_BYTES
-                ),
-                arrow_csv.ParseOptions(delimiter=layout.separator, newlines_in_values=True),
-                arrow_csv.ConvertOptions(include_columns=names, default_column_type=pa.string()),
-            )
+        try:
+            with _open(file) as stream:
+                yield from arrow_csv.open_csv(
+                    stream,
+                    arrow_csv.ReadOptions(
+                        column_names=all_names, skip_rows=layout.skipped_lines, block_size=HEAD_BYTES
+                    ),
+                    arrow_csv.ParseOptions(delimiter=layout.separator, newlines_in_values=True),
+                    arrow_csv.ConvertOptions(include_columns=names, default_column_type=pa.string()),
+                )
+        except pa.ArrowInvalid:
+            raise InputError(
+                "A row has too many or too few cells, or is not UTF-8: remove any notes at the end, "
+                "or save the pairs as Parquet."
+            ) from None
 
     return Batches(all_names, read)
 

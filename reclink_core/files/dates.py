@@ -16,8 +16,12 @@ from reclink_core.files.values import NOT_NUMBERS, as_text, blank_out, clean_tex
 from reclink_core.hints import Array
 
 YEAR_FIRST, MONTH_FIRST, DAY_FIRST = "year first", "month first", "day first"
-EXCEL, SAS = "Excel day numbers", "SAS or Stata day numbers"
-ORIGINS = {EXCEL: "1899-12-30", SAS: "1960-01-01", "Excel (1904) day numbers": "1904-01-01"}
+ORIGINS = {
+    "Excel day numbers": "1899-12-30",
+    "SAS or Stata day numbers": "1960-01-01",
+    "R day numbers": "1970-01-01",
+    "Excel (1904) day numbers": "1904-01-01",
+}
 MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
 PLACEHOLDER_DATES = (10101, 17530101, 18000101, 18991230, 18991231, 19000100, 19000101, 99999, 999999)
 

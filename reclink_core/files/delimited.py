@@ -14,7 +14,7 @@ from pyarrow import csv as arrow_csv
 
 from reclink_core.errors import InputError, require
 from reclink_core.files import limits
-from reclink_core.files.header import NO_RECORDS, ROWS_SEARCHED, find_header, without_footer
+from reclink_core.files.header import NO_RECORDS, ROWS_SEARCHED, TOTAL, find_header, records_only
 from reclink_core.files.write import unguarded
 
 HEAD_BYTES = 4 * limits.MEGABYTE
@@ -107,11 +107,12 @@ def _body(data: bytes, layout: Layout) -> memoryview:
 def _parse(body: memoryview, layout: Layout, *, quoted: bool) -> pa.Table:
     ragged: list[arrow_csv.InvalidRow] = []
 
-    def skip_if_blank(row: arrow_csv.InvalidRow) -> str:
-        if row.text.replace(layout.separator, "").strip():
-            ragged.append(row)
-            return "error"
-        return "skip"
+    def skip_or_stop(row: arrow_csv.InvalidRow) -> str:
+        cells = [text for cell in row.text.split(layout.separator) if (text := cell.strip())]
+        if not cells or TOTAL.fullmatch(cells[0].strip('"')):
+            return "skip"
+        ragged.append(row)
+        return "error"
 
     batches, n_rows = [], 0
     try:
@@ -119,7 +120,7 @@ def _parse(body: memoryview, layout: Layout, *, quoted: bool) -> pa.Table:
             pa.BufferReader(body),
             arrow_csv.ReadOptions(column_names=layout.names, block_size=HEAD_BYTES, use_threads=False),
             arrow_csv.ParseOptions(
-                delimiter=layout.separator, newlines_in_values=quoted, invalid_row_handler=skip_if_blank
+                delimiter=layout.separator, newlines_in_values=quoted, invalid_row_handler=skip_or_stop
             ),
             arrow_csv.ConvertOptions(default_column_type=pa.large_string(), check_utf8=False),
         ):
@@ -150,7 +151,11 @@ def read_delimited(data: bytes) -> pa.Table:
         record = rf"[\r\n](?:[^\r\n]*\x{{{ord(layout.separator):x}}}){{{min(table.num_columns - 1, 50)}}}"
         swallowed = (pc.any(pc.match_substring_regex(column, record)).as_py() for column in table.columns)
         require(not any(swallowed), _OPEN_QUOTE)
+    if quoted and b'="' in data:
+        # Programs write ="02134" to keep Excel from dropping the zero.
+        plain = [pc.replace_substring_regex(column, '^="([^"]*)"$', r"\1") for column in table.columns]
+        table = pa.table(plain, layout.names)
     if b"'" in data:
         names = unguarded(pa.array(layout.names)).to_pylist()
         table = pa.table([unguarded(column) for column in table.columns], names)
-    return without_footer(table)
+    return records_only(table)

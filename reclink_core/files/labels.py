@@ -10,7 +10,7 @@ import pyarrow.compute as pc
 from reclink_core.errors import InputError, require
 from reclink_core.files.cells import series_text
 from reclink_core.files.columns import first_column
-from reclink_core.files.numbers import parse_numbers
+from reclink_core.files.numbers import NO, YES, parse_numbers
 from reclink_core.files.scores import PROBABILITY, chances, id_columns
 from reclink_core.files.values import as_text, clean_text
 from reclink_core.hints import Array
@@ -19,6 +19,10 @@ BANDS = np.array([0, 0.01, 0.1, 0.3, 0.5, 0.7, 0.9, 0.99, 0.9999])
 """The lower ends of the bands of probability by which the review sample is stratified."""
 
 REVIEW_SIZE = 400
+WITHOUT_IDS = (
+    'These scores have no IDs, so their labels need the columns "probability" and "correct", '
+    'with "reviewed" if the rows are counts.'
+)
 
 _CORRECT = ("correct", "is_match", "match", "label", "clerical_match_score", "true_match", "same_person")
 _UNSURE = ("", "unsure", "maybe", "na")
@@ -64,7 +68,7 @@ def review_sample(links: pd.DataFrame, size: int = REVIEW_SIZE, seed: int = 0) -
     bands are seen too. Rows are shuffled and scores left out, so as not to sway the reviewer. The
     index is that of `links`. A larger sample with the same seed contains the smaller.
     """
-    require("id_a" in links, "A table without IDs cannot be sampled: import the scored pairs instead.")
+    require("id_a" in links, f"No sample can be drawn. {WITHOUT_IDS}")
     require(size >= 1, "The review sample needs at least one pair.")
     rng = np.random.default_rng(seed)
     band = band_of(links["probability"].to_numpy())
@@ -88,8 +92,10 @@ def with_records(sample: pd.DataFrame, a: pd.DataFrame, b: pd.DataFrame) -> pd.D
 
 
 def _comparable(*columns: pd.Series) -> list[pa.Array]:
-    """Two columns of IDs, both without leading zeros if a spreadsheet took them from one."""
+    """Two columns of IDs, both without leading zeros or ".0" if one has been treated as numbers."""
     ids = [as_text(series_text(column)) for column in columns]
+    if sum(pc.ends_with(own, ".0").true_count > 0 for own in ids) == 1:
+        ids = [pc.replace_substring_regex(own, r"^(\d+)\.0$", r"\1") for own in ids]
     padded = [pc.match_substring_regex(own, r"^0\d+$") for own in ids]
     if sum(mask.true_count > 0 for mask in padded) == 1:
         return [pc.replace_substring_regex(own, r"^0+(\d+)$", r"\1") for own in ids]
@@ -109,14 +115,11 @@ def _answers(table: pd.DataFrame, name: str) -> Array:
     return answers
 
 
-def _from_scores(table: pd.DataFrame) -> Labels:
+def _from_scores(table: pd.DataFrame, otherwise: str) -> Labels:
     """Labels that carry their own scores: probability, correct and perhaps reviewed."""
     score, correct = first_column(table, *PROBABILITY), first_column(table, *_CORRECT)
     if score is None or correct is None:
-        raise InputError(
-            'Labels need columns "id_a" and "id_b", as in the review sample or a list of true pairs. '
-            'For scores without IDs they need "probability" and "correct".'
-        )
+        raise InputError(otherwise)
     if counted := first_column(table, "reviewed"):
         reviewed, right = (parse_numbers(table[name], name=f'column "{name}"') for name in (counted, correct))
     else:
@@ -127,6 +130,18 @@ def _from_scores(table: pd.DataFrame) -> Labels:
         "The number correct must be between 0 and the number reviewed.",
     )
     return Labels(chances(as_text(table[score]), score)[done], reviewed[done], right[done])
+
+
+def _check_is_truth(others: pd.DataFrame) -> None:
+    """Refuse to take every pair for true when a column beside the IDs may say that some are not."""
+    for name in others:
+        answers = set(clean_text(others[name].unique()).to_pylist()) - set(_UNSURE)
+        require(
+            not first_column([name], "has_match", "match_weight", *PROBABILITY)
+            and not (answers & set(NO) and answers <= {*YES, *NO}),
+            f'The labels have a column "{name}" but none named "correct". If they are a reviewed sample, '
+            'put its answers under "correct". If they list all the true pairs, keep only the two IDs.',
+        )
 
 
 def _from_truth(probability: Array, row: Array, is_best: Array, n_matched: int) -> Labels:
@@ -146,6 +161,12 @@ def _from_review(probability: Array, row: Array, is_best: Array, table: pd.DataF
     require(
         answered.any(), f'Column "{column}" is empty: write 1 for each right pair and 0 for each wrong one.'
     )
+    # A list of true pairs read as a sample would show no false link at any score.
+    require(
+        (correct == 0).any() or (first_column([column], "correct") and is_best[answered].all()),
+        f'Column "{column}" says that every pair is right. If the file lists all the true pairs, delete that '
+        'column. If it is a reviewed sample, name the column "correct" and keep only best candidates.',
+    )
     usable = np.flatnonzero(answered & is_best)
     _, first, repeat = np.unique(row[usable], return_index=True, return_inverse=True)
     require(
@@ -164,9 +185,14 @@ def match_labels(links: pd.DataFrame, table: pd.DataFrame) -> Labels:
     ids, correct = id_columns(list(table.columns)), first_column(table, *_CORRECT)
     if not ids and not correct and table.shape[1] == 2:
         ids = list(table.columns)
-    if not ids or "id_a" not in links:
-        return _from_scores(table)
+    if "id_a" not in links:
+        return _from_scores(table, WITHOUT_IDS)
+    if not ids:
+        return _from_scores(
+            table, 'Labels need columns "id_a" and "id_b", as in the review sample or a list of true pairs.'
+        )
     if correct is None:
+        _check_is_truth(table.drop(columns=ids))
         table = table[(table[ids] != "").all(axis="columns")]
     (own_a, their_a), (own_b, their_b) = (
         _comparable(links[own], table[their]) for own, their in zip(("id_a", "id_b"), ids, strict=True)

@@ -11,7 +11,7 @@ MAX_CELLS = 100_000_000
 MAX_SHEET_CELLS = 25_000_000
 
 _REMEDY = (
-    "Keep only the columns you need, or fit a sample here, export its Splink settings "
+    "Keep only the rows and columns you need, or fit a sample here, export its Splink settings "
     "and run the full linkage in Splink."
 )
 

@@ -11,8 +11,9 @@ from reclink_core.errors import require
 from reclink_core.files.values import as_text, blank_out, declared, fold
 from reclink_core.hints import Array
 
+YES, NO = ("1", "yes", "y", "true", "t"), ("0", "no", "n", "false", "f")
+
 _PLAIN = r"^[-+]?(\d+\.?\d*|\.\d+)(e[-+]?\d+)?$"
-_WORDS = {"1": ["yes", "y", "true", "t"], "0": ["no", "n", "false", "f"]}
 _RESPELLINGS = {
     r"[$€£% ]": "",
     r"^\((.*)\)$": r"-\1",
@@ -69,7 +70,7 @@ def parse_numbers(
     text = blank_out(fold(as_text(values)), codes)
     percent = pc.ends_with(text, "%").to_numpy(zero_copy_only=False)
     if decimal == "," or not pc.all(pc.match_substring_regex(text, f"{_PLAIN}|^$"), min_count=0).as_py():
-        for digit, words in _WORDS.items():
+        for digit, *words in (YES, NO):
             text = pc.if_else(pc.is_in(text, pa.array(words)), digit, text)
         for pattern, replacement in _RESPELLINGS.items():
             text = pc.replace_substring_regex(text, pattern, replacement)

@@ -34,10 +34,8 @@ _SIGNATURES = {
     b"$FL3": "SPSS",
     b"HEADER RECORD*******": "SAS transport",
     bytes(12) + b"\xc2\xea\x81\x60": "SAS",
-    b"%PDF": "other",
-    b"\x1f\x8b": "other",
-    b"\x89PNG": "other",
-    b"\xff\xd8\xff": "other",
+    **dict.fromkeys([b"%PDF", b"\x1f\x8b", b"\x89PNG", b"\xff\xd8\xff"], "other"),
+    **dict.fromkeys([b"<html", b"<!DOCTYPE", b"<?xml", b"[{", b"{"], "other"),
 }
 _READSTAT = {"Stata": "read_dta", "SPSS": "read_sav", "SAS": "read_sas7bdat", "SAS transport": "read_xport"}
 _CELLS_AT_A_TIME = 100_000

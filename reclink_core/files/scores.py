@@ -116,6 +116,15 @@ def _numbers(column: pa.Array, name: str) -> Array:
     return numbers
 
 
+def _counts(column: pa.Array, name: str) -> Array:
+    """Records are whole, so the mark in 41,200 or 41.200 groups thousands."""
+    text = column_text(column)
+    grouped = pc.match_substring_regex(text, r"^(0|[1-9]\d{0,2}([.,]\d{3})*)$")
+    if not pa.types.is_floating(column.type) and not grouped.false_count:
+        column = pc.replace_substring_regex(text, "[.,]", "")
+    return _numbers(column, name)
+
+
 def chances(column: pa.Array, name: str) -> Array:
     """A column as probabilities. Rounding may have put them a hair outside 0 to 1."""
     numbers = _numbers(column, name)
@@ -139,7 +148,7 @@ def id_columns(names: list[str]) -> list[str]:
 
 
 def _ids(column: pa.Array) -> pa.Array:
-    ids = unguarded(column_text(column).cast(pa.string()))
+    ids = unguarded(pc.ascii_trim_whitespace(column_text(column).cast(pa.string())))
     require(not pc.equal(ids, "").true_count, "Some pairs lack an ID: remove those rows.")
     return ids
 
@@ -186,7 +195,7 @@ class _Columns:
         return [self.score, *self.extras.values()]
 
     def read(self, batch: pa.RecordBatch) -> dict[str, Array]:
-        readers = {"score": _numbers if self.is_weight else chances, "any_match": chances, "count": _numbers}
+        readers = {"score": _numbers if self.is_weight else chances, "any_match": chances, "count": _counts}
         return {
             role: readers[role](batch[name], name)
             for role, name in {"score": self.score, **self.extras}.items()

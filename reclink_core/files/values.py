@@ -116,7 +116,10 @@ def _plain_digits(text: pa.Array) -> pa.Array:
         plain = pc.replace_substring_regex(text.filter(marked), r"^(-?\d+)[.,]0{1,2}$", r"\1")
         if pc.match_substring_regex(sample(text), r"^\d{4,5}(\.0)?$").true_count:
             plain = pc.replace_substring_regex(plain, r"^(\d{5})-\d{4}$", r"\1")  # ZIP+4 beside ZIP
-        grouped = pc.match_substring_regex(plain, r"^[+(]?\d+([ ()-]+\d+)+$")
+        marks = r"[+(]?\d+([ ()-]+\d+)+"
+        if pc.match_substring_regex(sample(text), r"^\d{4,}(\.0)?$").true_count:
+            marks += r"|[1-9]\d{0,2}(,\d{3})+"  # 2,134 beside 2134 is no decimal
+        grouped = pc.match_substring_regex(plain, f"^({marks})$")
         plain = pc.if_else(grouped, pc.replace_substring_regex(plain, r"\D", ""), plain)
         plain = pc.replace_substring_regex(plain, r"^(-?\d+),(\d+)$", r"\1.\2")
         text = pc.replace_with_mask(text, marked, plain)

@@ -13,7 +13,7 @@ from python_calamine import CalamineSheet, CalamineWorkbook, SheetTypeEnum, Shee
 from reclink_core.errors import require
 from reclink_core.files import limits
 from reclink_core.files.cells import cell_text, cells_text
-from reclink_core.files.header import NO_RECORDS, ROWS_SEARCHED, find_header, without_footer
+from reclink_core.files.header import NO_RECORDS, ROWS_SEARCHED, find_header, records_only
 
 _FILLED_CELL = re.compile(rb' r="([A-Z]{1,3})(\d+)"[^>/]*>')
 _ROWS_AT_A_TIME = 10_000
@@ -99,4 +99,4 @@ def read_workbook(data: bytes, sheet: str | None) -> pa.Table:
         for block in _blocks(islice(chosen.iter_rows(), header + 1, None), _ROWS_AT_A_TIME)
     ]
     require(batches, NO_RECORDS)
-    return without_footer(pa.Table.from_batches(batches))
+    return records_only(pa.Table.from_batches(batches))

@@ -71,6 +71,7 @@ def check_destination(path: str | os.PathLike[str], inputs: Iterable[object] = (
     if target.exists():
         require(target.is_file(), f"{target} is not a file: give the name of the file to write.")
         sources = [Path(source).expanduser() for source in inputs if isinstance(source, str | os.PathLike)]
+        sources += [part for source in sources for part in source.glob("*.parquet")]  # a folder of scores
         require(
             not any(source.exists() and source.samefile(target) for source in sources),
             f"{target} is one of the input files: choose another name for the output.",

@@ -151,6 +151,21 @@ class _OtherMatches:
     note: str = ""
 
 
+def _gap_in_has_match(n_answered: int, n_wrong: int) -> str:
+    """Why a review cannot tell who has another match, and the remedy; empty if it can."""
+    question = "whether people with a wrong candidate have another match"
+    if n_answered < _SHARE_ANSWERED * n_wrong:
+        return (
+            f"The labels do not say {question}: fill in has_match for each wrong pair, or give a truth file."
+        )
+    if n_answered < _FEWEST_WRONG:
+        return (
+            f"With has_match for fewer than {_FEWEST_WRONG} wrong pairs, the labels cannot show {question}: "
+            "review more pairs, or give a truth file."
+        )
+    return ""
+
+
 def _other_matches(
     labels: Labels, links: pd.DataFrame, n_unlisted: float, own_unlisted: float
 ) -> _OtherMatches:
@@ -161,14 +176,13 @@ def _other_matches(
     has_match = np.full(len(wrong), np.nan) if labels.has_match is None else labels.has_match
     answered = wrong & ~np.isnan(has_match)
     from_truth = labels.unlisted_matches is not None
-    if not from_truth and answered.sum() < max(_FEWEST_WRONG, _SHARE_ANSWERED * wrong.sum()):
-        unknown = (
-            "The labels do not say whether people with a wrong candidate have another match (has_match), so "
-        )
+    if not from_truth and (gap := _gap_in_has_match(answered.sum(), wrong.sum())):
         outcome = (
-            "sensitivity and FPF are unknown." if own is None else "the model's own estimate of that is kept."
+            "Until then, sensitivity and FPF are unknown."
+            if own is None
+            else "Until then, the model's own estimate of that is kept."
         )
-        return _OtherMatches(own, own_unlisted, unknown + outcome)
+        return _OtherMatches(own, own_unlisted, f"{gap} {outcome}")
     chance, guide = np.zeros(len(claimed)), claimed if own is None else own
     if answered.any():
         yes = has_match[answered]

@@ -243,6 +243,11 @@ def export_splink(
             if field.kind == "date"
         ),
     ]
+    if registry_size is None:
+        notes.append(
+            f"The prior is for a file B of {fit.n_b:,} records. If the full one is k times as large, "
+            "divide probability_two_random_records_match by k."
+        )
     if fit.model == "multilevel":
         notes.append("Splink has no multi-level model, so the hospitals are not used.")
     rng = np.random.default_rng(0)

@@ -74,6 +74,12 @@ SAVED = {
     "padded footer": lambda frame: csv(
         frame, after=_padded("Total", frame) + _padded("End of report", frame)
     ),
+    "short total": lambda frame: csv(frame, after="Total,4\n"),
+    "two files joined": lambda frame: csv(frame[:2], "utf-8-sig") + csv(frame[2:], "utf-8-sig"),
+    "underlined names": lambda frame: csv(frame).replace(
+        b"\n", b"\n--" + b",---" * (frame.shape[1] - 1) + b"\n", 1
+    ),
+    "text formulas": lambda frame: csv('="' + frame + '"'),
     "empty rows": with_empty_rows,
     "separator ends every line": lambda frame: csv(frame).replace(b"\n", b",\n"),
     "separator ends records": lambda frame: csv(frame).replace(b"\n", b",\n").replace(b",\n", b"\n", 1),
@@ -119,6 +125,7 @@ DATE_SPELLINGS = {
     "day and month name": "{0.day} {0:%B %Y}".format,
     "Excel day number": _days_since("1899-12-30"),
     "SAS day number": _days_since("1960-01-01"),
+    "R day number": _days_since("1970-01-01"),
 }
 
 

@@ -94,6 +94,10 @@ def test_blank_and_repeated_names_are_told_apart():
     assert list(read_table(b",name,name,\n0,a,b,\n1,c,d,\n")) == ["column 1", "name", "name (2)"]
 
 
+def test_years_can_be_column_names():
+    assert list(read_table(b"id,2019,2020\n1,1500,1700\n")) == ["id", "2019", "2020"]
+
+
 def test_columns_are_found_however_they_are_spelled():
     assert find_column(["ID", "Prénom", "Birth Date"], "birth_date") == "Birth Date"
     assert find_column(["ID", "id"], "id") == "id"
@@ -119,7 +123,10 @@ def test_the_sheet_is_asked_for_when_several_hold_a_table():
         (b'id,name\n1,"Secret\n2,Secret\n3,Secret\n', "not closed"),
         (b'id,name,town\n1,"Secret,x\n2,Secret,y\n3,"Secret",z\n4,Secret,z\n', "not closed"),
         (b"1,Secret,1980-02-01\n2,Secret,1975-03-04\n", "not column names"),
+        (b"A0001,Secret,2530,09\nA0002,Secret,3165,08\n", "not column names"),
         (b"id,name\n" + b"1,Secret\n" * 70 + b"2;Secret\n" * 9, "Row 71"),
+        (b'[{"id":1,"name":"Secret"},\n{"id":2,"name":"Secret"}]', "not a table"),
+        (b"<html><table>\n<tr><td>Secret</td></tr></table></html>", "not a table"),
         (b"%PDF-1.7 Secret", "not a table"),
         (bytes(range(256)) * 4, "not a table"),
         (forms.SAVED["Excel"](PEOPLE)[:900], "cannot be read as Excel"),

@@ -49,6 +49,7 @@ RESPELLED = {
     "another column order": lambda frame: frame.iloc[:, ::-1],
     "ZIP without its zero": respelled(["zip"], lambda text: text.lstrip("0")),
     "ZIP with .0": respelled(["zip"], lambda text: str(float(text))),
+    "ZIP with a thousands mark": respelled(["zip"], lambda text: f"{int(text):,}"),
     **{
         f"dates: {name}": respelled(
             ["birth_date"], lambda text, spell=spell: spell(datetime.date.fromisoformat(text))
@@ -99,11 +100,13 @@ def test_a_placeholder_is_no_evidence(column, placeholder, declared):
 
 @pytest.mark.parametrize("surname", ["Null", "NULL", "Na", "NA"])
 def test_null_and_na_are_surnames(surname):
-    a, b = (
-        forms.csv(frame.assign(last_name=frame.last_name.replace("", surname).mask(frame.index < 3, surname)))
-        for frame in (A, B)
-    )
-    assert link(a, b, id="id").completeness.set_index("field").loc["last_name"].tolist() == [1, 1]
+    def completeness(text):
+        a, b = (
+            forms.csv(frame.assign(last_name=frame.last_name.mask(frame.index < 3, text))) for frame in (A, B)
+        )
+        return link(a, b, id="id").completeness.set_index("field").loc["last_name"].tolist()
+
+    assert completeness(surname) == completeness("Smith") != completeness("")
 
 
 def test_impossible_dates_are_counted_and_do_not_stop_the_fit():

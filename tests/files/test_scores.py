@@ -87,6 +87,22 @@ def test_a_table_of_counts_with_decimal_commas():
     assert choice.sensitivity == pytest.approx(570 / 670) and not scores.has_ids
 
 
+@pytest.mark.parametrize("count", ["41200", "41,200", "41.200", "41 200", "41200.0"])
+def test_a_count_may_have_a_thousands_mark(count):
+    assert read_scores(f"probability;count\n0,9;{count}\n0,2;800\n".encode()).n_scored == 42_000
+
+
+def test_padded_ids_are_trimmed_as_in_any_other_file():
+    padded = PAIRS.assign(mrn_l=PAIRS.mrn_l + "  ", mrn_r=" " + PAIRS.mrn_r)
+    pd.testing.assert_frame_equal(read_scores(padded.to_parquet()).links, read_scores(PAIRS).links)
+
+
+def test_a_note_at_the_end_of_a_streamed_file_is_a_message(monkeypatch):
+    monkeypatch.setattr(batches, "WHOLE_BYTES", 0)
+    with pytest.raises(InputError, match="notes at the end"):
+        read_scores(forms.csv(PAIRS, after="(3000 rows)\n"))
+
+
 def test_a_long_table_is_exact_at_round_thresholds():
     p = np.random.default_rng(1).beta(0.1, 0.1, 30_000)
     curve = read_scores(pd.DataFrame({"probability": p})).curve

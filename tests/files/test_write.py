@@ -50,6 +50,14 @@ def test_an_input_is_never_overwritten_under_any_name(tmp_path):
     assert source.read_bytes() == b"kept"
 
 
+def test_a_part_of_an_input_folder_is_never_overwritten(tmp_path):
+    part = tmp_path / "part-0.parquet"
+    part.write_bytes(b"kept")
+    with pytest.raises(InputError, match="one of the input files"):
+        write_file(part, b"new", inputs=[tmp_path])
+    assert part.read_bytes() == b"kept"
+
+
 def test_a_failed_write_leaves_the_old_file_and_nothing_else(tmp_path, monkeypatch):
     def fail(*_):
         raise OSError(28, "No space left on device")

@@ -87,9 +87,25 @@ def test_labels_join_back_after_a_spreadsheet_has_dropped_the_zeros():
     )
 
 
+def test_labels_join_back_after_their_ids_have_become_decimals():
+    sample = STUDY.reviewed()
+    saved = sample.assign(id_a=sample.id_a.astype(float)).to_csv(index=False).encode()
+    assert recalibrate(STUDY.scores, saved).n_labelled == len(sample)
+
+
 def test_without_has_match_there_are_no_error_rates():
     result = recalibrate(STUDY.scores, STUDY.reviewed().assign(has_match=""))
     assert not result.curve.has_error_rates and "has_match" in result.notes[0]
+
+
+def test_too_few_wrong_pairs_are_not_blamed_on_has_match():
+    sample = STUDY.reviewed()
+    sample = sample.drop(sample.index[sample.correct == 0][5:])
+    assert "review more pairs" in recalibrate(STUDY.scores, sample).notes[0]
+
+
+def test_a_truth_file_may_have_other_columns():
+    assert recalibrate(STUDY.scores, STUDY.truth.assign(site="North", wave=1)).from_truth
 
 
 def test_no_false_links_seen_is_not_a_precision_of_one():
@@ -108,6 +124,8 @@ def test_a_table_of_counts_is_corrected_by_counts_of_reviews():
     scores = read_scores(b"probability,count\n0.99,5000\n0.8,3000\n0.3,2000\n")
     result = recalibrate(scores, b"probability,reviewed,correct\n0.99,200,160\n0.8,200,100\n0.3,200,20\n")
     assert list(result.links.probability) == pytest.approx([0.8, 0.5, 0.1], abs=0.02)
+    with pytest.raises(InputError, match="have no IDs"):
+        recalibrate(scores, STUDY.truth)
 
 
 @pytest.mark.parametrize(
@@ -120,6 +138,11 @@ def test_a_table_of_counts_is_corrected_by_counts_of_reviews():
         (lambda sample: sample[STUDY.scores.links.probability[sample.index] > 0.9], "part of the range"),
         (lambda sample: pd.concat([sample, sample.assign(correct=0)]), "both right and wrong"),
         (lambda sample: sample.drop(columns="id_b"), "Labels need"),
+        (lambda sample: sample.rename(columns={"correct": "verdict"}), 'none named "correct"'),
+        (lambda sample: sample.drop(columns="correct"), 'none named "correct"'),
+        (lambda _: STUDY.scores.links, 'none named "correct"'),
+        (lambda _: STUDY.truth.assign(clerical_match_score=1), "every pair is right"),
+        (lambda _: STUDY.truth.assign(correct=1), "every pair is right"),
     ],
 )
 def test_unusable_labels_are_a_message(spoil, cause):

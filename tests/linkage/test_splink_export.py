@@ -38,6 +38,7 @@ def test_awkward_headers_and_untidy_values_run_too(tmp_path):
     fields = [("Prénom", "first_name"), ('Last name"; --', "last_name"), "sex", "birth_date", "zip"]
     export = export_splink(link(a, b, id=("Study ID", "id"), fields=fields), missing_codes=["don't know", -9])
     assert 'In file B, rename "first_name" to "Prénom".' in export.notes
+    assert f"The prior is for a file B of {len(b):,} records" in export.notes[-1]
     assert f1(run_in_splink(export, a, b, tmp_path).links, NAMED.truth) > 0.97
 
 
