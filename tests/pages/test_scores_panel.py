@@ -12,9 +12,11 @@ TRUTH = pd.DataFrame({"id_a": range(0, 400, 2), "id_b": range(200)})
 def page():
     import streamlit as st
 
+    from pages.common import state
     from pages.common.layout import guard
     from pages.common.scores import imported_curve
 
+    state.enter_page("scores")
     with guard():
         st.session_state.curve = imported_curve()
 
