@@ -12,9 +12,10 @@ from pages.fit_parts.hospitals import show_hospitals
 from pages.fit_parts.setup import show_setup
 
 header("What happens when I link my own two files?")
-show_setup()
-pilot = current_pilot()
-if pilot is None or (chosen := show_headline(pilot)) is None:
+with show_setup():
+    pilot = current_pilot()
+    chosen = show_headline(pilot) if pilot else None
+if pilot is None or chosen is None:
     st.stop()
 
 hospitals = {"Hospitals": partial(show_hospitals, pilot.as_fitted)} if pilot.fit.clusters is not None else {}

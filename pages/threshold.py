@@ -6,8 +6,22 @@ from pages.common import state
 from pages.common.curves import choose_source, offer_from
 from pages.common.fields import field, note_unequal_errors
 from pages.common.layout import answer, chart, download, guard, header, table
-from pages.common.rules import choose_threshold
+from pages.common.rules import Chosen, choose_threshold
+from reclink_core.planning.thresholds import Consequences, consequences
 from reclink_core.presentation import threshold as view
+
+
+def threshold_inputs(source: str, found: Consequences) -> Chosen:
+    """A fit has one threshold, here and on the Fit files page. Every other source has its own."""
+    if source == "fit":
+        from pages.common.pilot import current_pilot
+        from pages.fit_parts.study import pilot_threshold
+
+        if pilot := current_pilot():
+            return pilot_threshold(pilot, found)
+    own = plan.curve.threshold if source == "plan" and plan.curve else None
+    return choose_threshold(found.curve, found, f"threshold_{source}", start=own)
+
 
 header("Which threshold gives the most power?")
 note_unequal_errors()
@@ -22,8 +36,9 @@ with guard(top):
         top.info(view.NO_CURVE)
         st.stop()
     with left:
-        own = plan.curve.threshold if source == "plan" and plan.curve else None
-        found, rule, choice = choose_threshold(offer.curve, f"{source}_{plan.meaning}", own)
+        found = consequences(plan, offer.curve)
+        chosen = threshold_inputs(source, found)
+        found, choice = chosen.found or found, chosen.choice
         people, shown = st.columns(2)
         with people:
             field("design.n")
@@ -32,7 +47,7 @@ with guard(top):
             "Show", measures, format_func=view.MEASURES.__getitem__, key="measure", persist_state="session"
         )
         if offer.curve.calibrated:
-            offer.carry(rule, choice)
+            offer.carry(chosen.rule, choice)
     with top:
         if offer.curve.calibrated:
             answer(view.threshold_answer(plan, found, choice))

@@ -189,9 +189,3 @@ def current_pilot() -> Pilot | None:
             corrected = kept(key, inputs, lambda: recalibrate(as_fitted, labels.content))
             fit = replace(fit, links=corrected.links, curve=corrected.curve)
     return Pilot(work, as_fitted, fit)
-
-
-def current_fit() -> Fit | None:
-    """The fit of `current_pilot`."""
-    pilot = current_pilot()
-    return pilot.fit if pilot else None

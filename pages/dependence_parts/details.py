@@ -159,9 +159,13 @@ def show_blocked(check: Check) -> None:
             scale,
             None,
             format="%g",
-            placeholder=f"{nominal * scale:,.5g}, as without blocks",
+            placeholder=f"Without blocks: {nominal * scale:,.5g}",
             key=f"blocked_{check.source}_{label}",
             persist_state="session",
         )
-        blocked.append(nominal if entered is None else entered / scale)
-    say(view.blocked_answer(rates.blocked(*blocked)))
+        blocked.append(None if entered is None else entered / scale)
+    missed, false = blocked
+    if missed is None or false is None:
+        say("Enter both blocked rates at zero correlation.")
+    else:
+        say(view.blocked_answer(rates.blocked(missed, false)))

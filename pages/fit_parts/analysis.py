@@ -5,9 +5,9 @@ import streamlit as st
 from pages.common import state
 from pages.common.layout import as_typed, chart, say
 from pages.common.pilot import Pilot
+from pages.common.rules import Chosen
 from pages.common.uploads import kept
 from pages.fit_parts import widgets
-from pages.fit_parts.headline import Chosen
 from pages.fit_parts.study import linked_study
 from reclink_core.presentation import fit_checks as view
 

@@ -1,10 +1,13 @@
 """Carrying the pilot's threshold into the plan, at the real registry's size and overlap."""
 
+from contextlib import suppress
+
 import streamlit as st
 
 from pages.common import state
 from pages.common.layout import page_link
 from pages.common.pilot import Pilot, current_pilot
+from pages.common.rules import Chosen
 from pages.common.uploads import PRIVATE
 from pages.fit_parts.widgets import bound
 from reclink_core.errors import InputError
@@ -12,7 +15,7 @@ from reclink_core.planning.adopt import adopt
 from reclink_core.planning.curve import Choice, Rule
 from reclink_core.planning.plan import Plan
 from reclink_core.planning.thresholds import consequences
-from reclink_core.presentation.fit import carried_answer
+from reclink_core.presentation import fit as view
 
 _CARRIED = f"{PRIVATE}carried"
 
@@ -41,13 +44,29 @@ def registry_inputs(pilot: Pilot) -> None:
     )
 
 
+def _real_threshold(plan: Plan, pilot: Pilot, rule: Rule | None, choice: Choice) -> float:
+    """For another registry, a rule chooses again on its curve. A threshold set by hand stays."""
+    again = consequences(plan, pilot.curve).choices if pilot.curve is not pilot.fit.curve else {}
+    return (again.get(rule, choice) if rule else choice).threshold
+
+
+def real_registry_answer(pilot: Pilot, chosen: Chosen) -> str:
+    """The power that the plan would get in the real registry, if that is not file B."""
+    plan = state.plan()
+    with suppress(InputError):  # `show_carried` says why.
+        if pilot.curve is not pilot.fit.curve:
+            threshold = _real_threshold(plan, pilot, chosen.rule, chosen.choice)
+            found = consequences(plan, pilot.curve, also=threshold)
+            return view.real_power_answer(found, found.curve.at(threshold), pilot.registry_size)
+    return ""
+
+
 def _carried(plan: Plan, rule: Rule | None, choice: Choice) -> Plan:
-    """The plan with the pilot's accuracy. For another registry, the rule chooses again on its curve."""
-    pilot, threshold = current_pilot(), choice.threshold
+    """The plan with the pilot's accuracy."""
+    pilot = current_pilot()
     if pilot is None:
         raise InputError("The fit has changed since that threshold was chosen: fit the files again.")
-    if rule and pilot.curve is not pilot.fit.curve:
-        threshold = consequences(plan, pilot.curve).choices[rule].threshold
+    threshold = _real_threshold(plan, pilot, rule, choice)
     adopted = adopt(plan, pilot.curve, source="pilot", threshold=threshold, pilot=pilot.summary)
     st.session_state[_CARRIED] = adopted, pilot.summary, choice.threshold
     return adopted
@@ -72,4 +91,4 @@ def show_carried(pilot: Pilot, choice: Choice) -> None:
         page_link("sample_size", "The plan now uses it. See the sample size")
     if pilot.curve is not pilot.fit.curve:
         here, there = (consequences(plan, curve).efficiency.max() for curve in (pilot.fit.curve, pilot.curve))
-        st.caption(carried_answer(here, there, pilot.registry_size))
+        st.caption(view.carried_note(pilot.fit, here, there))

@@ -6,7 +6,8 @@ from pages.common import state
 from pages.common.fields import field
 from pages.common.layout import as_typed, chart, download, say, table
 from pages.common.pilot import Pilot
-from pages.fit_parts.headline import Chosen
+from pages.common.rules import Chosen
+from pages.fit_parts.widgets import bound
 from reclink_core.linkage.diagnostics import is_linked
 from reclink_core.linkage.splink_export import Dialect, export_splink
 from reclink_core.presentation import fit as view
@@ -42,6 +43,7 @@ def show_fields(pilot: Pilot) -> None:
         table(view.completeness_table(fit))
     with right:
         st.dataframe(view.parameters_table(fit), hide_index=True, height=480)
+        st.caption("Rare levels of near agreement that no match shows are listed only in the download.")
         download("Download m, u and weights", lambda: fit.parameters, "parameters.csv", type="tertiary")
 
 
@@ -69,12 +71,11 @@ def show_splink(pilot: Pilot) -> None:
         "Back end", backends, format_func=backends.__getitem__, key="splink_dialect", persist_state="session"
     )
     size = right.number_input(
-        "Records in the full file B",
+        "Real registry's size",
         min_value=1,
         value=None,
         placeholder=f"{pilot.fit.n_b:,}",
-        key="splink_size",
-        persist_state="session",
+        **bound(pilot.work, "registry_size", "splink"),
     )
     export = export_splink(
         pilot.as_fitted, registry_size=size, missing_codes=pilot.work.setup.missing_codes, dialect=dialect

@@ -9,10 +9,9 @@ from reclink_core.presentation import simulation_hospitals as view
 
 
 def show_hospitals(fit: Fit) -> None:
-    """Draw the panel. Fits without hospitals have none."""
-    if fit.clusters is None:
-        return
+    """Draw the panel for a multi-level fit."""
     hospitals = fit.clusters
+    assert hospitals is not None
     say(view.hospitals_answer(hospitals))
     percent = st.column_config.ProgressColumn(format="percent", min_value=0, max_value=1)
     st.dataframe(

@@ -5,8 +5,8 @@ import streamlit as st
 from pages.common import state
 from pages.common.layout import chart, say
 from pages.common.pilot import Pilot
+from pages.common.rules import Chosen
 from pages.common.scores import recalibration_panel
-from pages.fit_parts.headline import Chosen
 from reclink_core.presentation import fit_checks as view
 from reclink_core.presentation.fit import curve_chart
 

@@ -4,8 +4,8 @@ import streamlit as st
 
 from pages.common.layout import chart, say
 from pages.common.pilot import Pilot
+from pages.common.rules import Chosen
 from pages.common.uploads import PRIVATE
-from pages.fit_parts.headline import Chosen
 from reclink_core.linkage import diagnostics
 from reclink_core.presentation import fit_checks as view
 
@@ -31,6 +31,8 @@ def show_pairs(pilot: Pilot, chosen: Chosen) -> None:
         st.dataframe(shown, hide_index=True)
     with right:
         chart(view.breakdown_chart(breakdown), "One pair's weight", height=max(260, 90 + 28 * len(breakdown)))
+        if fit.clusters is not None:
+            st.caption("The link probability also counts the evidence of the hospitals, which is not shown.")
 
 
 def show_groups(pilot: Pilot, chosen: Chosen) -> None:

@@ -21,8 +21,8 @@ from reclink_core.linkage.setup import Pairing
 from reclink_core.presentation.fit import MODEL_NAMES, set_aside_notes
 
 
-def show_setup() -> None:
-    """The choice of files and the set-up, which folds away once its fit is ready."""
+def show_setup() -> DeltaGenerator:
+    """The choice of files, then the set-up. Returns the place between them, which is for the result."""
     st.segmented_control(
         "Files",
         list(SOURCES),
@@ -31,6 +31,7 @@ def show_setup() -> None:
         label_visibility="collapsed",
         **bind("fit_source", source(), lambda name: st.session_state.update({SOURCE_KEY: name})),
     )
+    result = st.container()
     work, own = current_work(), source() == OWN
     options = work and _check(work)
     with st.expander("Files, fields and model", expanded=own and not (work and work.up_to_date)):
@@ -42,11 +43,12 @@ def show_setup() -> None:
     if work is None or action is None:
         st.info("Add both files to go on. They stay on the computer that runs this dashboard.")
     elif not work.up_to_date:
-        with action if own else st.container(), guard():
+        with action if own else result, guard():
             if isinstance(options, InputError):
                 raise options
             if options and (not own or _fit_button(work)):
                 _fit(work, options)
+    return result
 
 
 def _suggestion(work: Work) -> Suggestion:

@@ -11,6 +11,8 @@ import streamlit as st
 from reclink_core.simulation.runner import Run
 
 _UNWATCHED_SECONDS = 10  # Leaving the page, or closing it, stops the run after this long.
+# Streamlit's own Stop would end the script and leave the page without its answer.
+_HIDE_STREAMLIT_STOP = "<style>[data-testid='stStatusWidget'] { display: none; }</style>"
 
 
 class Job:
@@ -38,6 +40,7 @@ class Job:
         if not self._future.done():
             place = st.empty()
             with place.container():
+                st.html(_HIDE_STREAMLIT_STOP)
                 bar = st.empty()
                 st.button("Stop", on_click=self.stop, help="Keeps the replicates that have finished.")
             while not self._future.done():

@@ -14,13 +14,13 @@ from reclink_core.planning.plan import Plan
 from reclink_core.planning.scenario import with_accuracy
 from reclink_core.planning.sizing import people_needed
 from reclink_core.presentation.figures import BLUE, GREY, ORANGE, axis, figure, line, points
-from reclink_core.presentation.words import MISSING, capitalised, listed, number, one_in, people, percent
+from reclink_core.presentation.words import MISSING, capitalised, number, one_in, people, percent
 
 MILLION = 1e6
 _MOST_NAMED, _MOST_PATTERNS = 2, 256
 _ADVICE: dict[Kind, str] = {
-    "matches": "These fields go wrong together, as when people move, so more matches are missed than the "
-    "model expects. Join them into one field, or measure the sensitivity with a review.",
+    "matches": "These fields go wrong together, as when people move, so more matches can be missed than "
+    "the model expects. Join them into one field, or measure the sensitivity with a review.",
     "non-matches": "Strangers who share one tend to share the other, so adding their weights counts the same "
     "evidence twice. The one-to-one model allows for the strongest such pairs; for a rule or another tool "
     "that assumes independence, drop one of the two or join them.",
@@ -122,7 +122,8 @@ def rule_answer(rates: ErrorRates) -> str:
     links = f"Link at a weight of {number(rule.upper)} bits or more" if rule.link.any() else "Link no pattern"
     rejects = f"reject at {number(rule.lower)} or less" if rule.non_link.any() else "reject none"
     if not rule.review.any():
-        return f"{links} and {rejects}. One cut-off meets both limits, so nothing goes to clerical review."
+        others = "reject the rest" if rule.non_link.any() else rejects
+        return f"{links} and {others}. One cut-off meets both limits, so nothing goes to clerical review."
     return (
         f"{links}, {rejects}, and review the rest: {percent(rates.matches_reviewed)} of matching pairs and "
         f"{_chance(rates.non_matches_reviewed)} of the others."
@@ -165,12 +166,11 @@ def feasibility_table(setting: Setting) -> pd.DataFrame:
     rows = []
     for among, name in AMONG.items():
         model = setting.model(among)
-        common = model.feasible_range()
         rows.append(
             {
                 "Among": capitalised(name),
                 "Feasible": "Yes" if model.feasible else "No",
-                "Range of a common correlation": f"{number(common.lowest)} to {number(common.highest)}",
+                "Range of a common correlation": str(model.feasible_range()),
                 "Bahadur's sufficient condition": "Met" if model.meets_sufficient_condition else "Not met",
             }
         )
@@ -189,7 +189,7 @@ def _named(found: Finding) -> str:
     assert found.test is not None
     pairs = found.test.responsible
     named = [f"{pair.first} with {pair.second}" for pair in pairs.head(_MOST_NAMED).itertuples()]
-    return listed(named + [f"{len(pairs) - _MOST_NAMED} more"] * (len(pairs) > _MOST_NAMED))
+    return "; ".join(named + [f"and {len(pairs) - _MOST_NAMED} more"] * (len(pairs) > _MOST_NAMED))
 
 
 def findings_answer(findings: list[Finding]) -> str:

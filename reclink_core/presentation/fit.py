@@ -12,6 +12,7 @@ from reclink_core.linkage.fields import Field, Suggestion
 from reclink_core.linkage.fit import Fit, Model
 from reclink_core.linkage.setup import Pairing
 from reclink_core.planning.curve import Choice, ThresholdCurve
+from reclink_core.planning.thresholds import Consequences
 from reclink_core.presentation.figures import (
     BLUE,
     GREEN,
@@ -50,6 +51,7 @@ NO_FPF = (
     "Almost everyone in file A has a match, so these files cannot tell the FPF that a study needs when a "
     "link is the outcome. If a link brings the outcome in your study, choose that meaning."
 )
+_SAME_HOSPITALS = "That puts the added records in the same hospitals; if they are in others, it is too low."
 _CURVE_POINTS, _MOST_NAMED = 300, 12
 _TITLES = MEASURES | {"share": "Share linked"}
 _COLOURS = {"precision": BLUE, "share": ORANGE, "sensitivity": GREEN, "fpf": PINK}
@@ -68,7 +70,8 @@ def links_answer(fit: Fit, choice: Choice) -> str:
 
 def fit_summary(fit: Fit) -> str:
     """What was compared, and how the fitting ended."""
-    joins = "; or on ".join(map(listed, fit.blocking))
+    widest = [one for one in fit.blocking if not any(set(other) < set(one) for other in fit.blocking)]
+    joins = "; or on ".join(map(listed, widest))
     compared = f"pairs (those that agree on {joins})" if joins else "pairs"
     ended = "converged after" if fit.converged else "had not converged at the limit of"
     return (
@@ -107,12 +110,17 @@ def _some(names: list[str]) -> str:
     return listed(names if len(names) <= _MOST_NAMED else [*names[:_MOST_NAMED], "others"])
 
 
-def carried_answer(here: float, there: float, registry_size: int) -> str:
-    """The best efficiency in the pilot, and against the real registry."""
-    return (
-        f"Against {people(registry_size)} records with that overlap, the best efficiency is "
-        f"{percent(there)}; in these files it is {percent(here)}."
-    )
+def real_power_answer(found: Consequences, choice: Choice, registry_size: int) -> str:
+    """The power at `choice`, on the curve for the real registry."""
+    power = found.power[found.position(choice)] if choice.n_linked else np.nan
+    gives = f"expect {percent(power)} power" if np.isfinite(power) else "this threshold gives no power"
+    return f"In the real registry of {people(registry_size)} records, {gives}."
+
+
+def carried_note(fit: Fit, here: float, there: float) -> str:
+    """The best efficiency in the pilot and in the real registry, and how far to trust the second."""
+    note = f"The best efficiency is {percent(there)} in the real registry and {percent(here)} in these files."
+    return f"{note} {_SAME_HOSPITALS}" if fit.model == "multilevel" else note
 
 
 def _curve_lines(curve: ThresholdCurve, names: Sequence[str], suffix: str, dash: str) -> list[Trace]:
@@ -158,8 +166,15 @@ def weights_chart(fit: Fit) -> go.Figure:
 
 
 def parameters_table(fit: Fit) -> pd.DataFrame:
-    """m, u and the weight of each level of each field."""
+    """m, u and the weight of each level of each field.
+
+    A level that no match shows has only the prior for its m. Where that would pass for evidence of a match,
+    the level is left out.
+    """
     table = fit.parameters[["field", "level", "m", "u", "weight"]].round({"weight": 1})
+    if (seen := fit.patterns) is not None:
+        matches = [seen["matches"][seen[row.field] == row.level].sum() for row in table.itertuples()]
+        table = table[(np.array(matches) >= 0.5) | (table["weight"] < 0) | (table["level"] == "equal")]
     shown = {name: table[name].map(number) for name in "mu"}
     return table.assign(**shown).set_axis(["Field", "Level", "m", "u", "Weight (bits)"], axis="columns")
 

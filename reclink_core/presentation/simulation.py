@@ -13,7 +13,7 @@ from reclink_core.presentation.threshold import rule_name
 from reclink_core.presentation.words import MISSING, listed, people, percent
 
 ERROR_NOTE = (
-    "± is one Monte Carlo standard error, and whiskers reach two. Four times the replicates halves it."
+    "± is one Monte Carlo standard error, and any whiskers reach two. Four times the replicates halves it."
 )
 _POWER_SLACK, _LEVEL_SLACK = 0.01, 0.1  # Gaps too small to matter: absolute for power, relative for level.
 _LARGEST_ERROR = 0.015
@@ -44,8 +44,9 @@ def thresholds_answer(table: pd.DataFrame) -> str:
             "No record of file A shares a hospital and birth year with one of file B: simulate larger files."
         )
     return (
-        f"The NPP rule gives {power['NPP']} power, with {percent(npp['precision'])} of its links right; "
-        f"linking only near-certain pairs gives {power['P99']}, and linking everything {power['ALL']}."
+        f"Linking at the most efficient threshold (NPP) gives {power['NPP']} power, with "
+        f"{percent(npp['precision'])} of its links right; linking only near-certain pairs (P99) gives "
+        f"{power['P99']}, and linking everything (ALL) {power['ALL']}."
     )
 
 
@@ -65,7 +66,7 @@ def thresholds_table(table: pd.DataFrame) -> pd.DataFrame:
     """What each rule links, and what that does to the estimate."""
     columns = {
         "Links": ("n_linked", ",.0f"),
-        "Precision": ("precision", ".1%"),
+        "Precision": ("precision", ".2%"),
         "Attenuation": ("attenuation", ".2f"),
         "Mean squared error": ("mse", ".4f"),
         "Power": ("power", ".0%"),

@@ -14,14 +14,14 @@ from reclink_core.simulation.multilevel import REPORTED_RECALLS
 _MODELS = {"multilevel": ("Multi-level", BLUE), "fellegi_sunter": ("Fellegi-Sunter", ORANGE)}
 _SURE, _HEADLINE_RECALL = 0.95, 0.9
 _HOSPITAL_COLUMNS = {
+    "probability": "Probability",
     "hospital_a": "In file A",
     "hospital_b": "In file B",
-    "probability": "Probability",
+    "name_a": "Name in A",
+    "name_b": "Name in B",
     "matches": "Patients in both",
     "records_a": "Records in A",
     "records_b": "Records in B",
-    "name_a": "Name in A",
-    "name_b": "Name in B",
     "names": "Names",
 }
 

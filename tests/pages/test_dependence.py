@@ -11,7 +11,7 @@ TABS = {
     "Fields": "chance of agreeing",
     "Pairs of fields": "negative probability",
     "Three-way rule": "review the rest",
-    "Blocked data": "blocked linkage rejects about",
+    "Blocked data": "Enter both blocked rates",
 }
 
 
@@ -61,3 +61,11 @@ def test_uploaded_pairs_are_tested():
     app = open_page("dependence", dependence_tab_last="Tests")
     run(app.file_uploader[0].set_value(("pairs.csv", pairs.to_csv(index=False).encode(), "text/csv")))
     assert "ZIP with Town" in text(app)
+
+
+def test_the_shortcut_adds_the_correlations_to_the_blocked_rates():
+    app = start_from(open_page("dependence", dependence_tab_last="Blocked data"), "kelley")
+    app.number_input("blocked_kelley_Matching pairs rejected (%)").set_value(6.5)
+    app.number_input("blocked_kelley_Other pairs linked (per million)").set_value(9_400)
+    app.session_state["dependence_tab"] = "Blocked data"
+    assert "rejects about 7.5% of matching pairs and links about 1 in 64" in text(run(app))

@@ -1,4 +1,5 @@
 import gc
+import re
 import weakref
 
 import pytest
@@ -6,6 +7,7 @@ import pytest
 from pages.common.pilot import OWN, SOURCE_KEY
 from pages.fit_parts import setup
 from reclink_core.planning.examples import example
+from reclink_core.planning.sizing import power_of
 from reclink_core.simulation import synthetic
 from tests.pages.helpers import go_to, open_page, run, text
 
@@ -77,11 +79,11 @@ def test_when_a_link_is_the_outcome_the_threshold_is_on_the_chance_of_any_match(
 def test_moving_the_threshold_never_refits_and_hides_the_estimate(fits):
     app = pick(pick(fitted(), "treatment", "treatment"), "outcome", "outcome")
     assert "difference in means" in text(open_tab(app, "Analysis"))
-    app.slider("fit_threshold").set_value(0.9)
+    app.number_input("threshold_value").set_value(0.9)
     open_tab(app, "Analysis")
     assert answer(app).startswith("At a link probability of 0.9")
     assert "difference in means" not in text(app) and "only at a rule's threshold" in text(app)
-    app.selectbox("fit_rule").set_value("ppv")
+    app.selectbox("threshold_rule").set_value("ppv")
     assert "difference in means" in text(open_tab(app, "Analysis"))
     assert len(fits) == 1
 
@@ -95,13 +97,15 @@ def test_a_larger_registry_carries_a_worse_accuracy_into_the_plan():
     assert (
         real.accuracy.share * real.accuracy.precision**2 < pilot.accuracy.share * pilot.accuracy.precision**2
     )
-    assert "Against 300,000 records" in text(app)
+    there = re.search(r"real registry of 300,000 records, expect ([\d.]+)% power", answer(app))
+    assert float(there[1]) == pytest.approx(100 * power_of(real, {}), abs=2)
+    assert "same hospitals" not in text(app)
     run(app.number_input("private_setup_own_registry_size").set_value(5))
     assert "registry must hold" in app.error[0].value
 
 
 def test_work_survives_other_pages_and_the_examples(fits):
-    app = run(fitted().slider("fit_threshold").set_value(0.8))
+    app = run(fitted().number_input("threshold_value").set_value(0.8))
     before = answer(app)
     go_to(go_to(app, "sample_size"), "fit")
     assert answer(app) == before
@@ -173,3 +177,26 @@ def test_the_hospitals_example_shows_its_hospitals():
     assert "Hospitals" in [tab.label for tab in app.tabs]
     assert answer(app).startswith("It is best")
     assert "not compared, because it describes" in text(open_tab(app, "Fields"))
+    run(app.number_input("private_setup_hospitals_registry_size").set_value(400_000))
+    assert "if they are in others, it is too low" in text(app)
+
+
+def test_a_fit_has_one_threshold_on_both_pages():
+    app = run(fitted().number_input("threshold_value").set_value(0.8))
+    before = answer(app)
+    run(go_to(app, "threshold").selectbox("curve_source_box").set_value("fit"))
+    assert answer(app) == before
+    run(app.selectbox("threshold_rule").set_value("p99"))
+    assert go_to(app, "fit").selectbox("threshold_rule").value == "p99"
+
+
+def test_a_routine_note_is_not_a_warning():
+    app = open_page("fit")
+    assert "candidates are tied" in text(app) and not app.warning
+
+
+def test_a_level_that_no_match_shows_is_not_listed_as_evidence():
+    app = open_tab(open_page("fit", **{SOURCE_KEY: "named"}), "Fields")
+    shown = next(one.value for one in app.dataframe if "Level" in one.value)
+    assert set(shown["Level"][shown["Weight (bits)"] > 0]) >= {"equal", "one typo"}
+    assert not {"day and month swapped", "in the other name's place"} & set(shown["Level"])

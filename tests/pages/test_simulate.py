@@ -23,7 +23,7 @@ def press_run(app):
 @pytest.mark.parametrize(
     ("study", "words"),
     [
-        ("thresholds", "The NPP rule gives"),
+        ("thresholds", "(NPP) gives"),
         ("multilevel", "To find 90% of the matches"),
         ("blocked", "false non-match rate from"),
         ("plan", "simulated power is"),

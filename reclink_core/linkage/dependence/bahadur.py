@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
+from decimal import ROUND_DOWN, Context
 from functools import cache, cached_property
 
 import numpy as np
@@ -43,6 +44,12 @@ class Range:
 
     lowest: float
     highest: float
+
+    def __str__(self) -> str:
+        """Both ends to three figures, rounded towards 0 so that they are themselves feasible."""
+        inwards = Context(prec=3, rounding=ROUND_DOWN)
+        ends = (inwards.create_decimal(f"{end:.12g}").normalize() for end in (self.lowest, self.highest))
+        return " to ".join(f"{end:f}".replace("-", "−") for end in ends)
 
 
 @dataclass(frozen=True, eq=False)
@@ -159,12 +166,10 @@ class Bahadur:
     def require_feasible(self, among: str = "pairs") -> None:
         """Refuse correlations that would make some pattern's probability negative."""
         if not self.feasible:
-            common = self.feasible_range()
-            lowest, highest = np.trunc([common.lowest * 1e4, common.highest * 1e4]) / 1e4
             raise InputError(
                 f"These correlations among {among} are infeasible, because they give some agreement pattern "
                 "a negative probability: move them towards 0. One correlation for every pair of fields can "
-                f"run from {lowest:g} to {highest:g}."
+                f"run from {self.feasible_range()}."
             )
 
     def sample(self, size: int | tuple[int, ...], seed: int | np.random.Generator = 0) -> Array:

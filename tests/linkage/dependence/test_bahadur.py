@@ -97,3 +97,10 @@ def test_samples_have_the_models_correlation():
 def test_impossible_parameters_are_explained(theta, rho, message):
     with pytest.raises(InputError, match=message):
         Bahadur.of(theta, rho)
+
+
+def test_the_ends_of_a_printed_range_are_feasible():
+    agreement = [0.9, 0.85, 0.95]
+    printed = str(Bahadur.of(agreement, 0).feasible_range())
+    assert printed == "−0.0326 to 0.318"
+    assert all(Bahadur.of(agreement, float(end)).feasible for end in printed.replace("−", "-").split(" to "))
