@@ -14,6 +14,7 @@ from reclink_core.linkage.reference import Reference
 from reclink_core.linkage.threads import dot, in_parallel
 
 _SAMPLED_VALUES = 300
+_LEADING_GAIN = 0.2
 
 
 @dataclass(frozen=True, eq=False)
@@ -111,20 +112,40 @@ class Lift:
         A row for each of the field's contexts, after a row of zeros for no context.
     row
         For each agreement pattern, the best context on which it agrees.
+    despite_slips
+        For each pattern that a slip keeps from any such row, roughly how often two people who share
+        the context would share the value; 0 for the other patterns.
+    leader
+        The field that best predicts this one, if it does so well.
     """
 
     a: Array
     b: Array
     row: Array
+    despite_slips: Array
+    leader: int | None
 
 
 def measure_lifts(comparison: Comparison, chances: list[Chance], reference: Reference) -> list[Lift | None]:
     """Each field's `Lift`, or None if no other field predicts it."""
     fields, people_a, people_b = comparison.fields, comparison.people_a, comparison.people_b
     n_a = len(people_a.row)
-    contexts = find_contexts(reference.columns)
+    contexts = find_contexts(reference.columns, reference.repeated)
+    singles = [[one for one in own if len(one.fields) == 1] for own in contexts]
     columns = [np.concatenate([field.a, field.b]) for field in fields]
     copies = np.concatenate([people_a.copies, people_b.copies]).astype(float)
+
+    def despite_slips(k: int) -> Array:
+        level, shared = comparison.levels[k], np.zeros(comparison.levels.shape[1], np.float32)
+        alike = (level >= EQUAL) & (level <= fields[k].comparison.n_slips)
+        for context in singles[k]:
+            j, strength = context.fields[0], context.strengths[0]
+            given, u = comparison.levels[j], chances[j].u
+            # Two addresses that differ by a slip are mostly one address. Two such postcodes are not.
+            slipped = (given == 1) & (fields[j].comparison.n_slips > 0) & (u[1] < u[EQUAL])
+            applies = alike & (slipped | ((given == EQUAL) & (level > EQUAL)))
+            shared[applies] = np.maximum(shared[applies], 1 / (1 + strength))
+        return shared
 
     def measure(k: int) -> Lift | None:
         if not contexts[k]:
@@ -135,6 +156,7 @@ def measure_lifts(comparison: Comparison, chances: list[Chance], reference: Refe
         for number, context in enumerate(contexts[k], start=1):
             lifts[number] = np.log(context.frequency(columns, columns[k], copies, overall) / overall)
             row[(row == 0) & (comparison.levels[list(context.fields)] == EQUAL).all(axis=0)] = number
-        return Lift(lifts[:, :n_a].copy(), lifts[:, n_a:], row)
+        leader = next((one.fields[0] for one in singles[k] if one.gain > _LEADING_GAIN), None)
+        return Lift(lifts[:, :n_a].copy(), lifts[:, n_a:], row, despite_slips(k), leader)
 
     return in_parallel(measure, range(len(fields)), len(copies))

@@ -68,8 +68,11 @@ class Coverage:
         self._ends = np.cumsum([len(field.levels) for field in fields])[:-1]
 
     def missed(self, m: list[Array]) -> Missed:
-        """What is missed if fields agree independently, each at its levels with the chances in `m`."""
-        by_level = np.concatenate(m)
+        """What is missed if fields agree independently, each at its levels with the chances in `m`.
+
+        Any further `Parts` in `m` are passed over: after a change, few passes depend on the field.
+        """
+        by_level = np.concatenate(m[: len(self._ends) + 1])
         by_state = np.bincount(self._state_of_level, by_level, len(self._drawn)) + 1e-300
         weight = np.exp(dot(self._states.T, np.log(by_state / self._drawn)))
         share = min(weight.sum() / _IMAGINED, _MOST_MISSED)

@@ -8,15 +8,18 @@ import numpy as np
 from reclink_core.hints import Array
 from reclink_core.linkage import quality, scoring
 from reclink_core.linkage.accelerate import Solution, fixed_point
+from reclink_core.linkage.changes import Parts
 from reclink_core.linkage.comparison import Comparison, Pairs
 from reclink_core.linkage.coverage import Coverage, Missed
 from reclink_core.linkage.frequencies import combine
+from reclink_core.linkage.levels import MISSING
 from reclink_core.linkage.matching import Side, propagate
+from reclink_core.linkage.threads import dot
 
 
 @dataclass(frozen=True)
 class Parameters:
-    """Each field's m, the number of matches among the candidates, and the `quality` spread."""
+    """The m of each of the `Parts`, the number of matches among the candidates, and the `quality` spread."""
 
     m: list[Array]
     n_found: float
@@ -32,12 +35,14 @@ class Parameters:
 class Matching:
     """The model, on the pairs that `focus` picks. `solutions` holds each run of `fit`."""
 
-    def __init__(self, comparison: Comparison, u: list[Array], many_to_one: bool) -> None:
-        self.comparison, self.u, self.many_to_one = comparison, u, many_to_one
+    def __init__(self, comparison: Comparison, parts: Parts, many_to_one: bool) -> None:
+        self.comparison, self.parts, self.u, self.many_to_one = comparison, parts, parts.u, many_to_one
         self.coverage = Coverage(comparison)
         self.n_a, self.n_b = comparison.people_a.n_people, comparison.people_b.n_people
         self.most = self.n_a if many_to_one else min(self.n_a, self.n_b)
-        self.start = Parameters([scoring.starting_m(len(own)) for own in u], self.most / 2, self.coverage)
+        self.start = Parameters(
+            [scoring.starting_m(len(own)) for own in self.u], self.most / 2, self.coverage
+        )
         self.solutions: list[Solution] = []
 
     def n_matches(self, parameters: Parameters) -> float:
@@ -51,7 +56,7 @@ class Matching:
 
     def weight(self, parameters: Parameters, pairs: Pairs, rarity: Array) -> Array:
         """Each pair's log likelihood ratio."""
-        by_pattern = quality.mixed_weights(self.comparison.levels, parameters.m, self.u, parameters.spread)
+        by_pattern = quality.mixed_weights(self.parts.levels, parameters.m, self.u, parameters.spread)
         return np.minimum(by_pattern.take(pairs.pattern) + rarity, scoring.HEAVIEST)
 
     def contenders(self, parameters: Parameters, pairs: Pairs, weight: Array, least: float) -> Array:
@@ -76,7 +81,7 @@ class Matching:
         self.copies, self.free = self.a.copies * self.b.copies, np.ones(len(rarity))
         present = np.bincount(pairs.pattern, minlength=self.comparison.levels.shape[1]) > 0
         self._pattern = (np.cumsum(present) - 1)[pairs.pattern]
-        self._levels = self.comparison.levels[:, present].astype(np.intp)
+        self._levels = self.parts.levels[:, present].astype(np.intp)
         self.reweigh(rarity)
 
     def reweigh(self, rarity: Array) -> None:
@@ -92,21 +97,34 @@ class Matching:
         probability, self.free = propagate(odds, self.a, self.b, self.free, 0 if self.many_to_one else sweeps)
         return probability
 
+    def _matches(self, parameters: Parameters, sweeps: int) -> Array:
+        """The expected matches with each pattern."""
+        matches = self.probability(parameters, sweeps) * self.copies
+        return np.bincount(self._pattern, matches, self._levels.shape[1])
+
     def _step(self, parameters: Parameters) -> Parameters:
-        matches = np.bincount(self._pattern, self.probability(parameters, sweeps=1) * self.copies)
+        matches = self._matches(parameters, sweeps=1)
         n_found, missed = min(matches.sum(), self.most), parameters.missed
         n_missed = missed.total(n_found, self.most) - n_found
         unseen = [n_missed * own for own in missed.levels]
+        unseen += [0 * own for own in self.u[len(unseen) :]]
         return replace(parameters, m=scoring.updated_m(self._levels, matches, unseen), n_found=n_found)
+
+    def m_by_field(self, parameters: Parameters) -> list[Array]:
+        """Each field's m: that of its parts, by the share of the matches that each applies to."""
+        by_field = [0 * own for own in parameters.m[: len(self.comparison.fields)]]
+        if len(by_field) == len(parameters.m):
+            return parameters.m
+        sizes = dot(self._levels != MISSING, self._matches(parameters, sweeps=0)) + 1e-9
+        for k, size, own in zip(self.parts.field, sizes, parameters.m, strict=True):
+            by_field[k] += size * own
+        return [own / own.sum() for own in by_field]
 
     def with_spread(self, parameters: Parameters) -> Parameters:
         """`parameters` with the spread that suits the matches that they imply."""
-        matches = self.probability(parameters, sweeps=1) * self.copies
-        by_pattern = np.bincount(self._pattern, matches, self._levels.shape[1])
-        return replace(
-            parameters,
-            spread=quality.likeliest_spread(self._levels, by_pattern, self.coverage, parameters.m, self.u),
-        )
+        matches = self._matches(parameters, sweeps=1)
+        spread = quality.likeliest_spread(self._levels, matches, self.coverage, parameters.m, self.u)
+        return replace(parameters, spread=spread)
 
     def fit(self, start: Parameters) -> Parameters:
         """Run EM from `start`. It is accelerated on square roots, which no leap can make negative."""

@@ -12,7 +12,7 @@ from reclink_core.linkage.scoring import level_weights
 from reclink_core.linkage.threads import dot
 from reclink_core.linkage.transitions import End, correction
 
-_PLAUSIBLE = 0.02
+_PLAUSIBLE, _SLIP_RATE = 0.02, 0.05
 
 
 class Evidence:
@@ -25,16 +25,25 @@ class Evidence:
         self._lifts = measure_lifts(comparison, self._chances, self.reference)
         self._near = near_excess(self.reference, self._chances, comparison.levels)
         self.u = [chance.u for chance in self._chances]
+        self.leaders = {
+            k: lift.leader for k, lift in enumerate(self._lifts) if lift and lift.leader is not None
+        }
 
     def rarity(self, k: int, pairs: Pairs) -> Array:
         """What field `k` adds to log(m/u): more for a rare value, less for one that other fields predict."""
         field, lift = self._comparison.fields[k], self._lifts[k]
         level = self._comparison.levels[k].take(pairs.pattern)
         rarity = self._chances[k].rarity(level, field.a.take(pairs.a), field.b.take(pairs.b))
-        if lift is not None:
-            row = (lift.row * (self._comparison.levels[k] == EQUAL))[pairs.pattern]
-            rarity -= lift.a.take(row * len(field.a) + pairs.a)
-        return rarity - self._near[k][pairs.pattern]
+        rarity -= self._near[k].take(pairs.pattern)
+        if lift is None:
+            return rarity
+        row = (lift.row * (self._comparison.levels[k] == EQUAL))[pairs.pattern]
+        rarity -= lift.a.take(row * len(field.a) + pairs.a)
+        if lift.despite_slips.any():
+            which = np.flatnonzero((lift.despite_slips > 0).take(pairs.pattern))
+            least_u = lift.despite_slips[pairs.pattern[which]] * np.where(level[which] > EQUAL, _SLIP_RATE, 1)
+            rarity[which] = np.minimum(rarity[which], np.log(self.u[k][level[which]] / least_u))
+        return rarity
 
     def joint(self, pairs: Pairs, rarities: list[Array], doubt: Array) -> Array:
         """What is added to each pair as a whole. The more `doubt` it has, the more closely it is checked."""

@@ -10,7 +10,7 @@ from reclink_core.hints import Array
 
 _SAMPLE, _SCORED = 20_000, 2_000
 _STRENGTHS = (4.0 ** np.arange(-2, 7, dtype=np.float32))[:, None]
-_LEAST_GAIN = 0.01
+_LEAST_GAIN, _GAIN_FROM_REPEATS = 0.01, 0.5
 _MOST_PREDICTORS = 4
 
 
@@ -48,11 +48,13 @@ class Context:
 
     The other field's frequency among people who share the first of them is shrunk towards its overall
     frequency, as if `strengths[0]` more people had been seen; that among people who also share the
-    second is shrunk towards the result; and so on.
+    second is shrunk towards the result; and so on. `gain` is what the last of the fields adds to the
+    log-likelihood of a record, each left out in turn.
     """
 
     fields: tuple[int, ...]
     strengths: tuple[float, ...]
+    gain: float = 0.0
 
     def frequency(self, columns: list[Array], codes: Array, copies: Array, overall: Array) -> Array:
         """For each record, the chance that somebody who shares this context also shares its value."""
@@ -78,10 +80,9 @@ def _others(codes: Array, rows: slice, copies: Array | None = None) -> Array:
 
 @dataclass(frozen=True)
 class _Trial:
-    """How well a context predicts a field: the gain in log-likelihood per record, each left out in turn."""
+    """A context, and the frequency that it predicts for each record's value."""
 
     context: Context
-    gain: float
     predicted: Array
 
 
@@ -94,16 +95,19 @@ def _try(columns: list[Array], codes: Array, rows: slice, so_far: _Trial, field:
     gains = np.log(predicted / so_far.predicted).mean(axis=1)
     best = gains.argmax()
     context = Context(
-        (*so_far.context.fields, field), (*so_far.context.strengths, float(_STRENGTHS[best, 0]))
+        (*so_far.context.fields, field),
+        (*so_far.context.strengths, float(_STRENGTHS[best, 0])),
+        float(gains[best]),
     )
-    return _Trial(context, float(gains[best]), predicted[best])
+    return _Trial(context, predicted[best])
 
 
-def find_contexts(columns: list[Array]) -> list[list[Context]]:
+def find_contexts(columns: list[Array], repeated: float = 0.0) -> list[list[Context]]:
     """For each field of one file, whose rows are in random order, the contexts that predict it, best first.
 
     A field is predicted only from more varied fields, so no evidence is discounted twice. One file
     is used because across the two, true matches would make every field seem to predict every other.
+    So do repeats that were not recognised, so the more of the file is `repeated`, the more gain is needed.
     """
     columns = [codes[:_SAMPLE] for codes in columns]
     rows = slice(_SCORED)
@@ -115,11 +119,12 @@ def find_contexts(columns: list[Array]) -> list[list[Context]]:
     order = np.argsort(np.negative(variety), kind="stable").tolist()
 
     def useful(trials: list[_Trial]) -> list[_Trial]:
-        return sorted((one for one in trials if one.gain > _LEAST_GAIN), key=lambda one: -one.gain)
+        least = _LEAST_GAIN + _GAIN_FROM_REPEATS * repeated
+        return sorted((one for one in trials if one.context.gain > least), key=lambda one: -one.context.gain)
 
     contexts = []
     for k, codes in enumerate(columns):
-        attempt, nothing = partial(_try, columns, codes, rows), _Trial(Context((), ()), 0, overall[k])
+        attempt, nothing = partial(_try, columns, codes, rows), _Trial(Context((), ()), overall[k])
         singles = useful([attempt(nothing, j) for j in order[: order.index(k)]])[:_MOST_PREDICTORS]
         doubles = useful([attempt(singles[0], other.context.fields[0]) for other in singles[1:]])
         contexts.append([trial.context for trial in doubles[:1] + singles])

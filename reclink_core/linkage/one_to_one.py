@@ -7,6 +7,7 @@ import numpy as np
 
 from reclink_core.hints import Array, Progress
 from reclink_core.linkage import scoring
+from reclink_core.linkage.changes import split_fields
 from reclink_core.linkage.comparison import Comparison, Pairs
 from reclink_core.linkage.em import Matching, Parameters
 from reclink_core.linkage.evidence import Evidence
@@ -53,13 +54,15 @@ class _Weighed:
 def fit_one_to_one(comparison: Comparison, many_to_one: bool, progress: Progress) -> Estimate:
     """Fit m and the overlap, then learn what values turn into and fit again."""
     evidence = Evidence(comparison)
-    model = Matching(comparison, evidence.u, many_to_one)
+    model = Matching(comparison, split_fields(comparison, evidence.u, evidence.leaders), many_to_one)
     weighed = _weigh(evidence, model)
 
     progress(0.6, "Fitting the model")
     weighed.contenders(model, model.start, _FIRST_ODDS)
     parameters = model.fit(model.start)
-    overlaps = files_overlap(comparison, model.coverage, parameters.m, model.u, weighed.rarity)
+    overlaps = files_overlap(
+        comparison, model.coverage, model.m_by_field(parameters), evidence.u, weighed.rarity
+    )
 
     progress(0.8, "Refining the model")
     parameters = model.with_spread(parameters)
@@ -72,7 +75,7 @@ def fit_one_to_one(comparison: Comparison, many_to_one: bool, progress: Progress
 
 def _weigh(evidence: Evidence, model: Matching) -> _Weighed:
     pairs = model.comparison.pairs
-    by_field = in_parallel(lambda k: evidence.rarity(k, pairs), range(len(model.u)), len(pairs.a))
+    by_field = in_parallel(lambda k: evidence.rarity(k, pairs), range(len(evidence.u)), len(pairs.a))
     odds = np.exp(model.weight(model.start, pairs, reduce(np.add, by_field))) * model.prior(model.start)
     doubt = odds / (1 + odds) ** 2 * model.comparison.copies(pairs)
     return _Weighed(pairs, by_field, evidence.joint(pairs, by_field, doubt))
@@ -86,11 +89,13 @@ def _learn(
     This is not run to convergence: it is flexible enough that, fed its own results for long, it would
     start to explain the likeness of different people.
     """
-    learned, fields = plain, list(range(len(model.u)))
+    learned, fields = plain, list(range(len(evidence.u)))
     for _ in range(_ROUNDS_OF_LEARNING):
         matches = model.probability(parameters, sweeps=4) * model.copies
         found = in_parallel(
-            partial(evidence.learn, plain.pairs, parameters.m, plain.by_field, matches), fields, len(matches)
+            partial(evidence.learn, plain.pairs, model.m_by_field(parameters), plain.by_field, matches),
+            fields,
+            len(matches),
         )
         changes = {k: change for k, change in zip(fields, found, strict=True) if change.any()}
         learned = replace(plain, by_field=[own + changes.get(k, 0) for k, own in enumerate(plain.by_field)])
@@ -111,15 +116,12 @@ def _score(
     )
     best = scoring.choose_best(comparison, pairs, weight + np.log(model.free))
     rivals = judge_rivals(comparison, pairs, probability, weight, best, model.many_to_one, repeated)
-    levels = comparison.levels[:, pairs.pattern[best]]
-    by_field = np.array(
-        [
-            scoring.level_weights(m, u)[level] + own[best]
-            for m, u, level, own in zip(parameters.m, model.u, levels, weighed.by_field, strict=True)
-        ]
-    )
+    patterns, parts = pairs.pattern[best], model.parts
+    by_field = np.array([own[best] for own in weighed.by_field], float)
+    for k, m, u, level in zip(parts.field, parameters.m, parts.u, parts.levels[:, patterns], strict=True):
+        by_field[k] += scoring.level_weights(m, u)[level]
     # What belongs to the pair as a whole is shared equally by the fields that were compared.
-    compared = levels != MISSING
+    compared = comparison.levels[:, patterns] != MISSING
     by_field += compared * (weight[best] - by_field.sum(axis=0)) / np.maximum(compared.sum(axis=0), 1)
     return scoring.Scored(
         pairs,
@@ -128,8 +130,8 @@ def _score(
         rivals.best_probability,
         found=model.a.total(probability * model.b.copies * comparison.allowed[pairs.pattern])[best],
         weights=list(by_field),
-        m=parameters.m,
-        u=model.u,
+        m=model.m_by_field(parameters),
+        u=model.u[: len(by_field)],
         n_matches=model.n_matches(parameters),
         overlaps=overlaps,
         history=np.concatenate([solution.history for solution in model.solutions]),

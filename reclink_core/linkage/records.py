@@ -45,7 +45,12 @@ class EncodedField:
     @property
     def is_personal(self) -> bool:
         """Whether it is of the person, like a name or sex, and so stays the same when they move."""
-        return self.field.kind in ("name", "date") or meaning(self.name) in ("sex", "birth year", "ssn")
+        return self.is_identifying or meaning(self.name) in ("sex", "birth year")
+
+    @property
+    def is_identifying(self) -> bool:
+        """Whether it is a name, a date or a personal number."""
+        return self.field.kind in ("name", "date") or meaning(self.name) == "ssn"
 
     @property
     def n_values(self) -> int:

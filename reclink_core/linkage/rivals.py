@@ -6,9 +6,12 @@ import numpy as np
 
 from reclink_core.hints import Array
 from reclink_core.linkage.comparison import Comparison, Pairs
+from reclink_core.linkage.reference import likeness
 
 _NEGLIGIBLE = 1e-4
 """How many records of the larger file may be expected to agree this well by chance."""
+
+_OFTEN = 0.2
 
 
 @dataclass(frozen=True)
@@ -19,13 +22,13 @@ class Rivals:
     warnings: tuple[str, ...]
 
 
-def _could_be_one_person(comparison: Comparison, first: Array, second: Array) -> Array:
-    """Whether two records of file B have nothing personal that clearly differs. People do move house."""
-    alike = np.ones(len(first), bool)
-    for field in comparison.fields:
-        if field.is_personal:
-            alike &= field.comparison.compare(field.b[first], field.b[second]) <= field.comparison.n_slips
-    return alike
+def _could_be_one_person(comparison: Comparison, first: Array, second: Array, repeated: float) -> Array:
+    """Whether two records of file B have nothing personal that clearly differs. People do move house.
+
+    Where repeats are far commoner than twins, it is enough that more agrees than differs.
+    """
+    agree, differ = likeness(comparison.fields, [field.b for field in comparison.fields], first, second)
+    return (differ == 0) | ((agree > differ) & (repeated > _OFTEN))
 
 
 def judge_rivals(
@@ -53,7 +56,7 @@ def judge_rivals(
     claimed = (claims > 0.1) & (not many_to_one)
 
     same = np.flatnonzero(sure & (leader >= 0) & sure[leader] & ~claimed & (not people_b.identified))
-    same = same[_could_be_one_person(comparison, pairs.b[same], pairs.b[leader[same]])]
+    same = same[_could_be_one_person(comparison, pairs.b[same], pairs.b[leader[same]], repeated)]
     pooled = np.bincount(leader[same], (probability * copies)[same], len(person))
     best_probability = np.maximum(probability, pooled)[best]
 
