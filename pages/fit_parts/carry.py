@@ -57,7 +57,7 @@ def real_registry_answer(pilot: Pilot, chosen: Chosen) -> str:
         if pilot.curve is not pilot.fit.curve:
             threshold = _real_threshold(plan, pilot, chosen.rule, chosen.choice)
             found = consequences(plan, pilot.curve, also=threshold)
-            return view.real_power_answer(found, found.curve.at(threshold), pilot.registry_size)
+            return view.real_power_answer(pilot.fit, found, found.curve.at(threshold), pilot.registry_size)
     return ""
 
 

@@ -175,10 +175,10 @@ def prepare(
         "leave it out of the fields and fit again.",
     )
     require(len(fit.links), "No record has a candidate, so there is nothing to analyse: fit other files.")
-    exposure, labels = _regressors(a[treatment])
+    exposure, labels = _regressors(a[treatment], most=2)
     require(
-        exposure.shape[1] == 1 and np.nanmin(exposure) < np.nanmax(exposure),
-        f'The treatment "{treatment}" must be a number that varies, or have just two values: recode it.',
+        np.nanmin(exposure) < np.nanmax(exposure),
+        f'The treatment "{treatment}" does not vary: choose another column.',
     )
     others = [column for name in covariates if (column := find_column(a, name, "file A")) != treatment]
     regressors = np.hstack([exposure, *(_regressors(a[column])[0] for column in others)])
@@ -215,17 +215,17 @@ def _codes(values: pd.Series) -> Array:
     return pd.factorize(clean_text(values).to_pandas())[0]
 
 
-def _regressors(values: pd.Series) -> tuple[Array, list[str]]:
+def _regressors(values: pd.Series, most: int = _MOST_CATEGORIES) -> tuple[Array, list[str]]:
     """A column of numbers, or indicators of all its labels but the first, with those labels."""
     numbers = parse_numbers(values, name=f'"{values.name}"')
     text = clean_text(values).to_pandas()
     if np.isfinite(numbers).sum() > _NUMERIC_SHARE * (text != "").sum():
         return numbers[:, None], []
     codes, labels = pd.factorize(text.where(text != ""), sort=True)
+    allowed = "just two values" if most == 2 else f"from 2 to {most} categories"
     require(
-        2 <= len(labels) <= _MOST_CATEGORIES,
-        f'"{values.name}" must hold numbers, or from 2 to {_MOST_CATEGORIES} categories: '
-        "recode it or choose another column.",
+        2 <= len(labels) <= most,
+        f'"{values.name}" must hold numbers, or {allowed}: recode it or choose another column.',
     )
     return np.where(codes[:, None] < 0, np.nan, codes[:, None] == np.arange(1, len(labels))), list(labels[1:])
 

@@ -51,7 +51,7 @@ NO_FPF = (
     "Almost everyone in file A has a match, so these files cannot tell the FPF that a study needs when a "
     "link is the outcome. If a link brings the outcome in your study, choose that meaning."
 )
-_SAME_HOSPITALS = "That puts the added records in the same hospitals; if they are in others, it is too low."
+_SAME_HOSPITALS = "If the registry's added records are in other hospitals, this forecast is too low."
 _CURVE_POINTS, _MOST_NAMED = 300, 12
 _TITLES = MEASURES | {"share": "Share linked"}
 _COLOURS = {"precision": BLUE, "share": ORANGE, "sensitivity": GREEN, "fpf": PINK}
@@ -110,11 +110,12 @@ def _some(names: list[str]) -> str:
     return listed(names if len(names) <= _MOST_NAMED else [*names[:_MOST_NAMED], "others"])
 
 
-def real_power_answer(found: Consequences, choice: Choice, registry_size: int) -> str:
+def real_power_answer(fit: Fit, found: Consequences, choice: Choice, registry_size: int) -> str:
     """The power at `choice`, on the curve for the real registry."""
     power = found.power[found.position(choice)] if choice.n_linked else np.nan
     gives = f"expect {percent(power)} power" if np.isfinite(power) else "this threshold gives no power"
-    return f"In the real registry of {people(registry_size)} records, {gives}."
+    where = " in these hospitals" if fit.model == "multilevel" else ""
+    return f"In a real registry of {people(registry_size)} records{where}, {gives}."
 
 
 def carried_note(fit: Fit, here: float, there: float) -> str:

@@ -120,11 +120,15 @@ def plan_answer(table: pd.DataFrame) -> str:
     verdict = "the formula holds" if holds else "the two disagree"
     if not 0 < level["simulated_error"] < _LARGEST_ERROR:
         verdict = "run more replicates to judge the formula"
-    return (
+    text = (
         f"With {people(power['people'])} people, simulated power is {percent(power['simulated'])} against "
         f"the formula's {percent(power['formula'])}, and type I error is {percent(level['simulated'])} "
         f"against {percent(level['formula'])}: {verdict}."
     )
+    if len(table) > len(planned):
+        power, level = table.drop(planned.index)["simulated"].map(percent)
+        text += f" Adjusted for hospital, power is {power} and type I error {level}."
+    return text
 
 
 def plan_chart(table: pd.DataFrame) -> go.Figure:

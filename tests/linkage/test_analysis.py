@@ -76,7 +76,7 @@ def test_a_binary_outcome_gets_a_logistic_model(linked):
 
 
 def test_a_constant_treatment_is_refused(linked):
-    with pytest.raises(InputError, match="number that varies"):
+    with pytest.raises(InputError, match="does not vary: choose another column"):
         prepared(linked, linked[0].a.assign(treatment="1"))
 
 
@@ -91,6 +91,7 @@ def test_a_treatment_given_by_whole_hospitals_is_refused(linked):
     [
         ({"treatment": "sex"}, "used to link"),
         ({"treatment": "dose"}, "dose"),
+        ({"treatment": "id"}, "just two values"),
         ({"outcome": "id"}, "numbers that vary"),
         ({"covariates": ["id"]}, "categories"),
         ({"family": "logistic"}, "0 and 1"),

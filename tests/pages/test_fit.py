@@ -99,7 +99,7 @@ def test_a_larger_registry_carries_a_worse_accuracy_into_the_plan():
     )
     there = re.search(r"real registry of 300,000 records, expect ([\d.]+)% power", answer(app))
     assert float(there[1]) == pytest.approx(100 * power_of(real, {}), abs=2)
-    assert "same hospitals" not in text(app)
+    assert "other hospitals" not in text(app)
     run(app.number_input("private_setup_own_registry_size").set_value(5))
     assert "registry must hold" in app.error[0].value
 
@@ -178,7 +178,7 @@ def test_the_hospitals_example_shows_its_hospitals():
     assert answer(app).startswith("It is best")
     assert "not compared, because it describes" in text(open_tab(app, "Fields"))
     run(app.number_input("private_setup_hospitals_registry_size").set_value(400_000))
-    assert "if they are in others, it is too low" in text(app)
+    assert "records in these hospitals" in answer(app) and "this forecast is too low" in text(app)
 
 
 def test_a_fit_has_one_threshold_on_both_pages():

@@ -56,6 +56,7 @@ def test_false_links_can_share_a_hospital_when_a_link_brings_the_outcome():
     plan = next(plan for plan in map(example, EXAMPLES) if not plan.link_is_outcome)
     app = simulate("plan", plan, simulate_share_hospital=True)
     assert "Adjusted for hospital" in app.main.table[0].value.to_string()
+    assert "Adjusted for hospital, power is" in text(app)
     assert not simulate("plan").main.toggle
 
 
