@@ -21,6 +21,7 @@ PAGES = {
     "Pilot": {"fit": "Fit files"},
     "Check": {"dependence": "Dependence", "simulate": "Simulate"},
 }
+SLOW_PAGES = ("fit", "simulate")
 
 
 def main() -> None:
@@ -34,8 +35,11 @@ def main() -> None:
     page = st.navigation(groups, expanded=True)
     state.open_link()
     state.enter_page(page.url_path)
-    show_sidebar()
-    page.run()
+    steps = [show_sidebar, page.run]
+    for draw in (
+        steps if page.url_path in SLOW_PAGES else reversed(steps)
+    ):  # The answer first, if it is instant.
+        draw()
 
 
 # A callable keeps Streamlit from treating the pages folder as its older kind of multipage app.

@@ -191,9 +191,9 @@ def pilot_rows(browser: Browser, folder: Path) -> Iterator[Row]:
             page.wait_for_selector(".js-plotly-plot .trace", state="attached")
             yield Row("Fit", "Dashboard", size, time.perf_counter() - start, budget, "budget")
             driver.settle(page)
-            page.get_by_role("slider").focus()
+            driver.box(page, "Threshold").focus()
             page.evaluate(_WATCH)
-            page.keyboard.press("ArrowLeft")
+            page.keyboard.press("ArrowDown")
             yield Row(
                 "Move the threshold", "Dashboard", size, page.evaluate("window.redrawn") / 1000, 1.0, "budget"
             )

@@ -28,33 +28,23 @@ note_unequal_errors()
 plan = state.plan()
 top = st.container()
 left, right = st.columns([1, 2.2], gap="medium")
-with left:
-    accuracy_fields()
-    log = True
-    if plan.link_is_outcome:
-        field("design.event_rate")
-        log = (
-            st.radio("FPF axis", ["Log", "Linear"], horizontal=True, key="fpf_axis", persist_state="session")
-            == "Log"
-        )
-    shown = st.radio(
-        "Show", ["Efficiency", "Sample-size multiplier"], key="map_shows", persist_state="session"
-    )
-    st.caption("Efficiency is the share of the information that is kept. Click the map to move the plan.")
+log = st.session_state.get("fpf_axis", "Log") == "Log"
+multiplier = st.session_state.get("map_shows", "Efficiency") != "Efficiency"
 with guard(top):
     with top:
         answer(view.efficiency_answer(plan))
     with right:
-        figure = view.efficiency_map(plan, log=log, multiplier=shown != "Efficiency")
+        clicks = {"key": "efficiency_map", "on_select": move_to_click, "selection_mode": "points"}
         chart(
-            figure,
-            "Efficiency map",
-            height=450,
-            key="efficiency_map",
-            on_select=move_to_click,
-            selection_mode="points",
+            view.efficiency_map(plan, log=log, multiplier=multiplier), "Efficiency map", height=450, **clicks
         )
-    tabs(
-        "efficiency_tab",
-        {"Rule of thumb": rule_of_thumb, "Curves": curves} if plan.link_is_outcome else {"Curves": curves},
-    )
+with left:
+    accuracy_fields()
+    if plan.link_is_outcome:
+        field("design.event_rate")
+        st.radio("FPF axis", ["Log", "Linear"], horizontal=True, key="fpf_axis", persist_state="session")
+    st.radio("Show", ["Efficiency", "Sample-size multiplier"], key="map_shows", persist_state="session")
+    st.caption("Efficiency is the share of the information that is kept. Click the map to move the plan.")
+tabs(
+    "efficiency_tab", ({"Rule of thumb": rule_of_thumb} if plan.link_is_outcome else {}) | {"Curves": curves}
+)

@@ -74,24 +74,12 @@ header("Which identifiers does the study need?")
 plan = state.plan()
 top = st.container()
 left, right = st.columns([1, 1.35], gap="medium")
-with left:
-    names = offered(plan)
-    st.pills(
-        "Identifiers requested",
-        list(names),
-        selection_mode="multi",
-        wrap=True,
-        format_func=lambda key: as_typed(names[key]),
-        **bind("ticked", list(dict.fromkeys(plan.identifiers.ticked)), request),
-    )
-    fields("design.n", "identifiers.registry_size")
-    if not plan.link_is_outcome:
-        field("identifiers.overlap")
+inputs, setting = left.container(), left.container()
 shown: dict[str, Callable[[], object]] = {"Assumptions": assumptions}
 with guard(top):
     with top:
         answer(words.names_answer(study()))
-    left.caption(f"{words.setting(study())} {words.EQUAL_ACCURACY * plan.accuracy.differs}")
+    setting.caption(f"{words.setting(study())} {words.EQUAL_ACCURACY * plan.accuracy.differs}")
     with right:
         chart(
             charts.people_chart(study(), compare(study())),
@@ -118,4 +106,17 @@ with guard(top):
         "Threshold": threshold,
         **shown,
     }
+with inputs:
+    names = offered(plan)
+    st.pills(
+        "Identifiers requested",
+        list(names),
+        selection_mode="multi",
+        wrap=True,
+        format_func=lambda key: as_typed(names[key]),
+        **bind("ticked", list(dict.fromkeys(plan.identifiers.ticked)), request),
+    )
+    fields("design.n", "identifiers.registry_size")
+    if not plan.link_is_outcome:
+        field("identifiers.overlap")
 tabs("identifiers_tab", shown)

@@ -3,7 +3,7 @@
 import streamlit as st
 
 from pages.common import state
-from pages.common.curves import choose_source, offer_from
+from pages.common.curves import Offer, choose_source, offer_from
 from pages.common.fields import field, note_unequal_errors
 from pages.common.layout import answer, chart, download, guard, header, table
 from pages.common.rules import Chosen, choose_threshold
@@ -23,31 +23,14 @@ def threshold_inputs(source: str, found: Consequences) -> Chosen:
     return choose_threshold(found.curve, found, f"threshold_{source}", start=own)
 
 
-header("Which threshold gives the most power?")
-note_unequal_errors()
-plan = state.plan()
-top = st.container()
-left, right = st.columns([1, 2], gap="medium")
-with left:
-    source = choose_source()
-with guard(top):
-    offer = offer_from(source)
-    if offer is None:
-        top.info(view.NO_CURVE)
-        st.stop()
+def show(source: str, offer: Offer) -> None:
     with left:
         found = consequences(plan, offer.curve)
         chosen = threshold_inputs(source, found)
         found, choice = chosen.found or found, chosen.choice
         people, shown = st.columns(2)
-        with people:
-            field("design.n")
-        measures = view.measures(plan, found)
-        measure = shown.selectbox(
-            "Show", measures, format_func=view.MEASURES.__getitem__, key="measure", persist_state="session"
-        )
-        if offer.curve.calibrated:
-            offer.carry(chosen.rule, choice)
+        measures, name = view.measures(plan, found), view.MEASURES.__getitem__
+        measure = shown.selectbox("Show", measures, format_func=name, key="measure", persist_state="session")
     with top:
         if offer.curve.calibrated:
             answer(view.threshold_answer(plan, found, choice))
@@ -59,6 +42,25 @@ with guard(top):
             "The chosen measure against the threshold",
             height=360,
         )
+    with people:
+        field("design.n")
+    if offer.curve.calibrated:
+        with left:
+            offer.carry(chosen.rule, choice)
     table(view.rules_table(plan, found))
     st.caption(view.GLOSSARY)
     download("Download the curve", lambda: view.curve_table(plan, found), "threshold-curve.csv")
+
+
+header("Which threshold gives the most power?")
+note_unequal_errors()
+plan = state.plan()
+top = st.container()
+left, right = st.columns([1, 2], gap="medium")
+with left:
+    source = choose_source()
+with guard(top):
+    if offer := offer_from(source):
+        show(source, offer)
+    else:
+        top.info(view.NO_CURVE)

@@ -66,22 +66,20 @@ if not plan.link_is_outcome:
     plan = plan.changed({"meaning": "is_outcome"})
 top = st.container()
 left, right = st.columns([1, 2.2], gap="medium")
-with left:
-    fields("accuracy.sensitivity", "accuracy.fpf")
-    fields("tradeoffs.sensitivity", "tradeoffs.fpf")
-    field("design.event_rate")
-    st.caption("The rarer the event, the more each false link costs.")
 with guard(top):
     with top:
         answer(view.tradeoff_answer(plan))
     with right:
         chart(view.break_even_chart(plan), "Linkages as efficient as the plan", height=360)
-    tabs(
-        "tradeoffs_tab",
-        {
-            "Share of maximum": share_of_maximum,
-            "Required sensitivity": required_sensitivity,
-            "Named rules": named_rules,
-            "Best point on a curve": best_point,
-        },
-    )
+with left:
+    fields("accuracy.sensitivity", "accuracy.fpf")
+    fields("tradeoffs.sensitivity", "tradeoffs.fpf")
+    field("design.event_rate")
+    st.caption("The rarer the event, the more each false link costs.")
+contents = {
+    "Share of maximum": share_of_maximum,
+    "Required sensitivity": required_sensitivity,
+    "Named rules": named_rules,
+    "Best point on a curve": best_point,
+}
+tabs("tradeoffs_tab", contents)

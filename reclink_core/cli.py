@@ -94,6 +94,7 @@ def main(ctx: click.Context, port: int | None, no_browser: bool) -> None:
 @click.option("--sheet-a", metavar="NAME", help="The sheet, if A is a workbook.")
 @click.option("--sheet-b", metavar="NAME", help="The sheet, if B is a workbook.")
 @click.option("--splink", type=_OUTPUT, help="Also write the fit as Splink settings (JSON).")
+@click.option("--registry-size", type=click.IntRange(1), help="Records in the full file B, for --splink.")
 def link(
     a: Path,
     b: Path,
@@ -101,6 +102,7 @@ def link(
     sheet_a: str | None,
     sheet_b: str | None,
     splink: Path | None,
+    registry_size: int | None,
     **options: Any,
 ) -> None:
     """Link file A (the study's people) to file B (the registry).
@@ -126,7 +128,7 @@ def link(
     if splink:
         from reclink_core.linkage.splink_export import export_splink
 
-        export = export_splink(fit, missing_codes=options["missing_codes"])
+        export = export_splink(fit, registry_size=registry_size, missing_codes=options["missing_codes"])
         _emit(export.to_json(), splink, a, b)
         _warn(export.notes)
 
@@ -161,14 +163,19 @@ def scores(
     study = storage.load_plan(plan) if plan else Plan()
     scored = read_scores(pairs, n_records=records, swap=swap)
     if labels is None:
+        require(
+            not (out and out.exists()), f"{out} exists and may hold a finished review: choose another name."
+        )
         _emit(safe_csv(review_sample(scored.links)), out, pairs)
         click.echo(f"{HOW_TO_REVIEW} Then pass it as --labels.", err=True)
         return
     corrected = recalibrate(scored, labels)
+    _warn(corrected.notes)
     study = adopt.adopt(study, corrected.curve, source="imported")
     _emit(storage.to_json(study), out, pairs, labels, plan)
     click.echo(accuracy_line(study), err=True)
-    _warn(corrected.notes)
+    if plan is None:
+        _warn(["The rest of this plan is the registry example: pass --plan, or edit it in the dashboard."])
 
 
 @main.command()

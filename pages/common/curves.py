@@ -46,7 +46,7 @@ def _carry_button(make: Callable[..., Plan], rule: Rule | None, choice: Choice) 
     )
     stored = state.plan().curve_in_use
     if make is move_threshold and stored and stored.threshold == choice.threshold:
-        page_link("sample_size", "The plan uses this threshold. See the sample size")
+        page_link("sample_size", "In the plan. See the sample size")
 
 
 def choose_source() -> str:

@@ -20,12 +20,12 @@ from reclink_core.presentation.sizing_words import EQUAL_ERRORS
 def bind(key: str, shown: Any, store: Callable[[Any], object]) -> dict[str, Any]:
     """Keywords that make a widget show `shown` and pass what the user enters to `store`."""
     memory = st.session_state
-    # Setting an unchanged value would wipe what the user is typing meanwhile. But on another page the
-    # same key is a new widget, which knows no value until it is given one.
-    known = key in memory and key in memory.on_page
+    # Setting an unchanged value would wipe what the user is typing meanwhile. But a widget that was not
+    # on the screen just now is new to the browser, and knows no value until it is given one.
+    known = key in memory and key in state.drawn().earlier_widgets
     if not (known and (memory[key] == shown or memory.get("refused") == key)):
         memory[key] = shown
-    memory.on_page.add(key)
+    state.drawn().widgets.add(key)
 
     def changed() -> None:
         state.clear_problem()

@@ -1,7 +1,8 @@
 """The parts that every page is laid out with. Each shows users' text as text."""
 
 import re
-from collections.abc import Callable, Iterator
+import time
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
@@ -11,9 +12,13 @@ import plotly.graph_objects as go
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
+from pages.common import state
 from reclink_core.errors import InputError
 
 _MARKUP = re.compile(r"[][<>*`~$\\#|&@]|(?<![^\W_])_|_(?![^\W_])|:\S|www\.|--|^[-+]$", re.IGNORECASE)
+# Seconds for the browser to start on a page's first chart. Otherwise it first redraws everything that
+# follows, and the chart comes a third later.
+_HEAD_START = 0.025
 _CHART_CONFIG = {"displaylogo": False, "showSendToCloud": False, "modeBarButtons": [["toImage"]]}
 
 
@@ -58,7 +63,7 @@ def guard(place: DeltaGenerator | None = None) -> Iterator[None]:
     try:
         yield
     except InputError as error:
-        said = st.session_state.said
+        said = state.drawn().messages
         if hash(str(error)) not in said:  # One cause can stop several parts of a page.
             said.add(hash(str(error)))
             (place or st).error(as_typed(str(error)))
@@ -70,6 +75,9 @@ def chart(figure: go.Figure, description: str, *, height: int = 380, **selection
     config = _CHART_CONFIG | {"toImageButtonOptions": options}
     selection.setdefault("key", description)
     st.plotly_chart(figure, height=height, alt=description, config=config, **selection)
+    if not state.drawn().has_chart:
+        state.drawn().has_chart = True
+        time.sleep(_HEAD_START)
 
 
 def download(label: str, make: Callable[[], pd.DataFrame], file_name: str, **button: Any) -> None:
@@ -93,7 +101,7 @@ def table(frame: pd.DataFrame, file_name: str | None = None) -> None:
         download("Download this table", lambda: frame, file_name, type="tertiary")
 
 
-def tabs(key: str, contents: dict[str, Callable[[], object]]) -> None:
+def tabs(key: str, contents: Mapping[str, Callable[[], object]]) -> None:
     """Tabs of which only the open one runs. It stays open across page switches."""
     labels = list(contents)
     last = st.session_state.get(f"{key}_last")

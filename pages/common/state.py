@@ -1,6 +1,7 @@
 """The session's plan, which every page reads and changes."""
 
 from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
 from typing import Any
 
 import streamlit as st
@@ -25,14 +26,28 @@ def clear_problem() -> None:
     st.session_state.pop("refused", None)
 
 
+@dataclass
+class Drawn:
+    """What this run has drawn so far, and the bound widgets that the last run left on this page."""
+
+    page: str
+    earlier_widgets: set[str]
+    widgets: set[str] = field(default_factory=set)
+    messages: set[int] = field(default_factory=set)
+    has_chart: bool = False
+
+
+def drawn() -> Drawn:
+    """The record of this run."""
+    return st.session_state.drawn
+
+
 def enter_page(name: str) -> None:
-    """Note which page this run draws. A refusal stays on the page where it happened."""
-    memory = st.session_state
-    if memory.get("page") != name:
-        if "page" in memory:
-            clear_problem()
-        memory.page, memory.on_page = name, set()
-    memory.said = set()
+    """Start the record of a run. A refusal stays on the page where it happened."""
+    last = st.session_state.get("drawn", Drawn(name, set()))
+    if last.page != name:
+        clear_problem()
+    st.session_state.drawn = Drawn(name, last.widgets if last.page == name else set())
 
 
 def replace(make: Callable[[Plan], Plan]) -> None:
@@ -67,7 +82,7 @@ def undo_open() -> None:
 
 def open_link() -> None:
     """Start a new session on the plan in the address. Later addresses are older copies of its own plan."""
-    if "page" not in st.session_state and LINK_PARAMETER in st.query_params:
+    if "drawn" not in st.session_state and LINK_PARAMETER in st.query_params:
         open_plan(lambda: storage.from_token(st.query_params[LINK_PARAMETER]))
 
 
@@ -78,4 +93,4 @@ def keep_in_address() -> None:
     """
     query = "" if plan() == Plan() else f"?{LINK_PARAMETER}={storage.to_token(plan())}"
     script = f"history.replaceState(history.state, '', location.pathname + '{query}')"
-    st.html(f"<script data-page='{st.session_state.page}'>{script}</script>", unsafe_allow_javascript=True)
+    st.html(f"<script data-page='{drawn().page}'>{script}</script>", unsafe_allow_javascript=True)

@@ -192,7 +192,7 @@ class ThresholdCurve:
         require(
             self.any_match is not None,
             "When a link is the outcome, the curve needs each record's chance of having any match: "
-            "add that column, or fit the files here.",
+            "supply an any_match column, a truth file or a review with has_match filled in.",
         )
         require(
             self.has_error_rates,

@@ -104,7 +104,9 @@ def efficiency_map(plan: Plan, *, log: bool = True, multiplier: bool = False) ->
     }
     here = _plan_point(plan, x, first) | {"unselected": {"marker": {"opacity": 1}}}
     y_axis = axis(_titles(plan)[0], percent=True, range=[y[0], 1])
-    return figure([surface, clickable, here], _false_link_axis(plan, x, log), y_axis, hovermode="closest")
+    # Streamlit would set these itself, in a second drawing that can swallow an early click.
+    clicks = {"hovermode": "closest", "clickmode": "event+select", "dragmode": "pan"}
+    return figure([surface, clickable, here], _false_link_axis(plan, x, log), y_axis, **clicks)
 
 
 def efficiency_curves(plan: Plan, *, log: bool = True) -> go.Figure:

@@ -129,6 +129,7 @@ def figure(traces: Iterable[Trace], x: dict[str, Any], y: dict[str, Any], **layo
         "legend": {"orientation": "h", "yanchor": "bottom", "y": 1.01, "x": 0},
         "font": {"size": 13},
         "dragmode": False,
+        "template": {"layout": {"font": {}}},  # Copying a full template takes longer than drawing the chart.
     }
     return go.Figure(
         {"data": list(traces), "layout": {"xaxis": x, "yaxis": y, **defaults, **layout}}, _validate=False

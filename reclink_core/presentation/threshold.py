@@ -79,7 +79,7 @@ def threshold_chart(found: Consequences, measure: str = "power", choice: Choice 
     y = np.where(np.isfinite(y), y, np.nan)
     rules: dict[int, list[str]] = {}
     for rule, picked in found.choices.items():
-        if picked.n_linked:
+        if picked.n_linked and np.isfinite(y[found.position(picked)]):
             rules.setdefault(found.position(picked), []).append(rule.upper())
     # A threshold between two rows links what the stricter of them links.
     steps, limits = [x, y], {}

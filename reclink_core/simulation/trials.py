@@ -72,15 +72,17 @@ def _outcome(
     return random.random(len(mean)) < mean + push * np.minimum(mean, 1 - mean)
 
 
-def _regress(outcome: Array, group: Array, covariates: list[Array], *, t_test: bool) -> float:
-    """Test the group's coefficient after removing the covariates from both it and the outcome."""
-    known = np.column_stack([np.ones(len(group)), *covariates])
-    both = np.column_stack([group, outcome]).astype(float)
-    coefficients, _, rank, _ = np.linalg.lstsq(known.T @ known, known.T @ both)
-    left = both - known @ coefficients
-    (gg, gy), (_, yy) = left.T @ left
-    df = len(group) - rank - 1
-    if gg < 1e-9 or yy <= 1e-20 * (both[:, 1] @ both[:, 1]) or (t_test and df < 1):
+def _regress(outcome: Array, group: Array, covariates: list[Array], strata: Array, *, t_test: bool) -> float:
+    """Test the group's coefficient after removing the strata's means and the covariates."""
+    count = np.bincount(strata)
+    columns = np.array([group, outcome, *covariates], dtype=float)
+    for column in columns:
+        column -= (np.bincount(strata, column) / np.maximum(count, 1))[strata]
+    products = columns @ columns.T
+    coefficients, _, rank, _ = np.linalg.lstsq(products[2:, 2:], products[2:, :2])
+    (gg, gy), (_, yy) = products[:2, :2] - products[:2, 2:] @ coefficients
+    df = len(group) - np.count_nonzero(count) - rank - 1
+    if gg < 1e-9 or yy <= 1e-20 * np.square(outcome, dtype=float).sum() or (t_test and df < 1):
         return 0.5
     if t_test:
         return float(stdtr(df, -gy / np.sqrt(max(gg * yy - gy**2, 1e-300) / df)))
@@ -94,11 +96,18 @@ def brought_trial(
     group = np.repeat([0, 1], sizes)
     group = group[random.random(len(group)) < np.take(design.share, group)]
     n = len(group)
+    if not n:
+        return [0.5] * (1 + share_hospital)
     false = random.random(n) >= np.take(design.precision, group)
     covariate, severe, other_severe = _covariate(design, group, random), np.zeros(n), np.zeros(n)
     other_in_second = np.full(n, design.ratio / (1 + design.ratio))
     if share_hospital:
-        hospital = (random.random(n)[:, None] > _HOSPITAL_CHANCE.cumsum(axis=1)[group, :-1]).sum(axis=1)
+        hospital = np.concatenate(
+            [
+                random.choice(len(chance), np.count_nonzero(group == j), p=chance)
+                for j, chance in enumerate(_HOSPITAL_CHANCE)
+            ]
+        )
         severe, other_severe = np.where(random.random((2, n)) < _CASE_MIX[hospital], 1.0, -1.0)
         first, second = _HOSPITAL_CHANCE[:, hospital]
         other_in_second = design.ratio * second / (first + design.ratio * second)
@@ -120,9 +129,9 @@ def brought_trial(
     )
 
     t_test = isinstance(design, Continuous)
-    models = [
-        [covariate] if design.confounding or (isinstance(design, Continuous) and design.explained) else []
-    ]
+    adjusted = design.confounding or (isinstance(design, Continuous) and design.explained)
+    covariates, stratifications = [covariate] if adjusted else [], [np.zeros(n, dtype=int)]
     if share_hospital:
-        models = [[*models[0], severe], [*models[0], severe, np.eye(len(_CASE_MIX))[hospital, 1:]]]
-    return [_regress(outcome, group, covariates, t_test=t_test) for covariates in models]
+        covariates.append(severe)
+        stratifications.append(hospital)
+    return [_regress(outcome, group, covariates, strata, t_test=t_test) for strata in stratifications]
