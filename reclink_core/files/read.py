@@ -116,8 +116,21 @@ def _from_bytes(data: bytes, kind: str, sheet: str | None) -> pa.Table:
     return read_delimited(data) if kind == "CSV" else _read_statistical(data, kind)
 
 
-def _tidy(table: pa.Table) -> pd.DataFrame:
-    """Trim every cell, and drop empty rows and the empty columns that have no name."""
+def _without_spacers(table: pa.Table, empty: pa.ChunkedArray, in_place: bool) -> pa.Table:
+    """Drop the `empty` rows that are not records. Dropping one that is would renumber all those after it.
+
+    One may be a record with every value missing if each column has gaps elsewhere too.
+    """
+    filled = pc.indices_nonzero(pc.invert(empty))
+    require(len(filled), NO_RECORDS)
+    records = table.take(filled)
+    if in_place or all(pc.any(pc.equal(column, "")).as_py() for column in records.columns):
+        return table.slice(0, filled[-1].as_py() + 1)
+    return records
+
+
+def _tidy(table: pa.Table, in_place: bool = False) -> pd.DataFrame:
+    """Trim every cell, and drop empty columns that have no name. Records stay `in_place` if asked."""
     columns = {
         name: pc.utf8_trim_whitespace(column)
         for name, typed, column in zip(
@@ -132,8 +145,7 @@ def _tidy(table: pa.Table) -> pd.DataFrame:
         if not pc.any(empty).as_py():
             break
     else:
-        table = table.filter(pc.invert(empty))
-        require(table.num_rows, NO_RECORDS)
+        table = _without_spacers(table, empty, in_place)
     return pd.DataFrame({name: pd.array(table[name], dtype="str") for name in columns}, copy=False)
 
 
@@ -166,7 +178,7 @@ def read_table(source: Source, *, name: str | None = None, sheet: str | None = N
     """
     if isinstance(source, pd.DataFrame):
         with reading(name):
-            return _tidy(_from_frame(source))
+            return _tidy(_from_frame(source), in_place=True)
     if isinstance(source, bytes):
         data, kind = source, file_format(source, name)
     else:

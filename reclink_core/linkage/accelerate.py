@@ -7,7 +7,7 @@ import numpy as np
 
 from reclink_core.hints import Array
 
-_TOLERANCE, _MOST_CYCLES = 1e-4, 200
+TOLERANCE, _MOST_CYCLES = 1e-4, 200
 
 
 @dataclass(frozen=True, eq=False)
@@ -20,10 +20,10 @@ class Solution:
     @property
     def converged(self) -> bool:
         """Whether they settled before the limit on cycles."""
-        return bool(self.history[-1] < _TOLERANCE)
+        return bool(self.history[-1] < TOLERANCE)
 
 
-def fixed_point(step: Callable[[Array], Array], start: Array) -> Solution:
+def fixed_point(step: Callable[[Array], Array], start: Array, tolerance: float = TOLERANCE) -> Solution:
     """Iterate `step`, leaping along each two steps' path. A leap that unsettles the steps is undone."""
     point, longest, history = start, 1.0, []
     once = step(point)
@@ -31,7 +31,7 @@ def fixed_point(step: Callable[[Array], Array], start: Array) -> Solution:
         twice = step(once)
         change, bend = once - point, twice - 2 * once + point
         history.append(np.abs(twice - once).max())
-        if history[-1] < _TOLERANCE:
+        if history[-1] < tolerance:
             break
         length = np.clip(np.linalg.norm(change) / (np.linalg.norm(bend) + 1e-300), 1, longest)
         point = step(point + 2 * length * change + length**2 * bend)

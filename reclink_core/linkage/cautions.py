@@ -1,11 +1,13 @@
 """Warnings about a pairwise fit. They name columns and give counts, and never quote a value."""
 
+from reclink_core.linkage.columns import meaning
 from reclink_core.linkage.fit import Estimate
 from reclink_core.linkage.people import People
 from reclink_core.linkage.records import Records
 
 FEWEST_FIELDS = 3
 _MANY_MISSED = 0.05
+_OF_A_HOUSEHOLD = {"surname", "address", "postcode", "town", "phone", "hospital"}
 
 
 def is_identified(estimate: Estimate, records: Records) -> bool:
@@ -27,6 +29,16 @@ def cautions(estimate: Estimate, records: Records) -> list[str]:
         warnings.append(
             f"Too few fields: with fewer than {FEWEST_FIELDS}, the files cannot show how often true "
             "matches disagree, so the probabilities rest on assumptions. Add a field."
+        )
+    if overlaps and {meaning(field.name) for field in records.fields} <= _OF_A_HOUSEHOLD:
+        warnings.append(
+            "Every field is one that a household shares, so a link may be to a relative, and the "
+            "probabilities do not allow for that. Add a first name or a date of birth."
+        )
+    if estimate.probability[estimate.probability >= 0.5].sum() < estimate.overlap * records.n_a / 2:
+        warnings.append(
+            "Weak evidence: most matches cannot be told from look-alikes, so the overlap and the "
+            "probabilities may be well off. Add a field, or check them against a reviewed sample."
         )
     names, levels, all_m, all_u = (
         estimate.parameters[column].to_numpy() for column in ("field", "level", "m", "u")

@@ -155,7 +155,7 @@ def measure_lifts(comparison: Comparison, chances: list[Chance], reference: Refe
         row = np.zeros(comparison.levels.shape[1], np.intp)
         for number, context in enumerate(contexts[k], start=1):
             lifts[number] = np.log(context.frequency(columns, columns[k], copies, overall) / overall)
-            row[(row == 0) & (comparison.levels[list(context.fields)] == EQUAL).all(axis=0)] = number
+            row[(row == 0) & comparison.alike[list(context.fields)].all(axis=0)] = number
         leader = next((one.fields[0] for one in singles[k] if one.gain > _LEADING_GAIN), None)
         return Lift(lifts[:, :n_a].copy(), lifts[:, n_a:], row, despite_slips(k), leader)
 

@@ -1,6 +1,7 @@
 """Candidate pairs and their agreement levels: the work that the pairwise models share."""
 
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 import numpy as np
 import pandas as pd
@@ -50,6 +51,12 @@ class Comparison:
     levels: Array
     allowed: Array
     blocking: tuple[tuple[str, ...], ...]
+
+    @cached_property
+    def alike(self) -> Array:
+        """Where `levels` is equal or, for a number, off by one: people born a year apart are much alike."""
+        is_number = np.array([field.field.kind == "number" for field in self.fields])
+        return (self.levels >= EQUAL) & (self.levels <= is_number[:, None])
 
     def copies(self, pairs: Pairs) -> Array:
         """How many pairs of people each of `pairs` stands for."""

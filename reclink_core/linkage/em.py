@@ -7,7 +7,7 @@ import numpy as np
 
 from reclink_core.hints import Array
 from reclink_core.linkage import quality, scoring
-from reclink_core.linkage.accelerate import Solution, fixed_point
+from reclink_core.linkage.accelerate import TOLERANCE, Solution, fixed_point
 from reclink_core.linkage.changes import Parts
 from reclink_core.linkage.comparison import Comparison, Pairs
 from reclink_core.linkage.coverage import Coverage, Missed
@@ -126,7 +126,7 @@ class Matching:
         spread = quality.likeliest_spread(self._levels, matches, self.coverage, parameters.m, self.u)
         return replace(parameters, spread=spread)
 
-    def fit(self, start: Parameters) -> Parameters:
+    def fit(self, start: Parameters, tolerance: float = TOLERANCE) -> Parameters:
         """Run EM from `start`. It is accelerated on square roots, which no leap can make negative."""
         ends = np.cumsum([len(own) for own in self.u])
 
@@ -138,5 +138,7 @@ class Matching:
             return replace(start, m=[own / own.sum() for own in m], n_found=min(share[0], 1) * self.most)
 
         self.probability(start, sweeps=3)
-        self.solutions.append(fixed_point(lambda point: pack(self._step(unpack(point))), pack(start)))
+        self.solutions.append(
+            fixed_point(lambda point: pack(self._step(unpack(point))), pack(start), tolerance)
+        )
         return unpack(self.solutions[-1].point)

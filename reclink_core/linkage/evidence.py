@@ -37,7 +37,7 @@ class Evidence:
         rarity -= self._near[k].take(pairs.pattern)
         if lift is None:
             return rarity
-        row = (lift.row * (self._comparison.levels[k] == EQUAL))[pairs.pattern]
+        row = (lift.row * self._comparison.alike[k])[pairs.pattern]
         rarity -= lift.a.take(row * len(field.a) + pairs.a)
         if lift.despite_slips.any():
             which = np.flatnonzero((lift.despite_slips > 0).take(pairs.pattern))
@@ -47,15 +47,14 @@ class Evidence:
 
     def joint(self, pairs: Pairs, rarities: list[Array], doubt: Array) -> Array:
         """What is added to each pair as a whole. The more `doubt` it has, the more closely it is checked."""
-        levels, n_people = self._comparison.levels, len(self.reference.records) / self.reference.share
-        equal = levels == EQUAL
+        equal, n_people = self._comparison.alike, len(self.reference.records) / self.reference.share
         log_expected = (np.log(n_people) + dot(equal.T, np.log([own[EQUAL] for own in self.u])))[
             pairs.pattern
         ]
         for own, rarity in zip(equal, rarities, strict=True):
             log_expected -= rarity * own[pairs.pattern]
         excess = joint_excess(
-            self.reference, self._chances, self._lifts, levels, np.bincount(pairs.pattern, doubt)
+            self.reference, self._chances, self._lifts, equal, np.bincount(pairs.pattern, doubt)
         )
         return -excess[pairs.pattern, crowd_of(log_expected)].astype(np.float32)
 

@@ -8,6 +8,7 @@ from reclink_core.files.columns import find_column, first_column
 from reclink_core.files.read import Source
 from reclink_core.linkage import screening
 from reclink_core.linkage.columns import KINDS, Coded, Kind, Reading, encode, infer_kind
+from reclink_core.linkage.full_names import holds_full_names, name_parts
 from reclink_core.linkage.pairing import headers_agree, pair_columns
 from reclink_core.linkage.tables import Columns, File, open_files, quoted
 from reclink_core.linkage.threads import in_parallel
@@ -17,17 +18,19 @@ from reclink_core.linkage.threads import in_parallel
 class Field:
     """A column of file A, the column of file B that it is compared with, and what kind of thing they hold.
 
-    A `kind` of None is inferred.
+    A `kind` of None is inferred. So is `full_name_in`: the file, "A" or "B", whose column holds a full
+    name, of which only the first name or the surname is compared.
     """
 
     column_a: str
     column_b: str
     kind: Kind | None = None
+    full_name_in: str | None = None
 
     @property
     def name(self) -> str:
-        """What the field is called in results: its column in file A."""
-        return self.column_a
+        """What the field is called in results: its column in file A, unless that is a full name."""
+        return self.column_b if self.full_name_in == "A" else self.column_a
 
 
 @dataclass(frozen=True)
@@ -76,7 +79,14 @@ def suggest_fields(
     return choose_fields(*open_files(a, b, id, exclude=exclude), None, Reading(missing_codes, day_first))
 
 
-def _stated(fields: Fields, a: File, b: File) -> list[Field]:
+def _paired(column_a: str, column_b: str, a: File, b: File, reading: Reading) -> Field:
+    """The field that two columns make."""
+    x, y = a.table[column_a], b.table[column_b]
+    side = "A" if holds_full_names(x, y, reading) else "B" if holds_full_names(y, x, reading) else None
+    return Field(column_a, column_b, full_name_in=side)
+
+
+def _stated(fields: Fields, a: File, b: File, reading: Reading) -> list[Field]:
     """The user's fields, in whichever form they were given."""
     if isinstance(fields, Mapping):
         fields = [
@@ -95,15 +105,11 @@ def _stated(fields: Fields, a: File, b: File) -> list[Field]:
             )
             given = Field(*names)
         require(given.kind in (None, *KINDS), f"A field's kind must be one of {', '.join(KINDS)}.")
-        stated.append(
-            Field(
-                find_column(a.table, given.column_a, a.label),
-                find_column(b.table, given.column_b, b.label),
-                given.kind,
-            )
-        )
+        columns = find_column(a.table, given.column_a, a.label), find_column(b.table, given.column_b, b.label)
+        stated.append(replace(_paired(*columns, a, b, reading), kind=given.kind))
+    in_b = {one.column_a if one.full_name_in == "B" else one.column_b for one in stated}
     require(
-        len({one.column_a for one in stated}) == len({one.column_b for one in stated}) == len(stated),
+        len({one.name for one in stated}) == len(in_b) == len(stated),
         "A column is used in two fields, which would count its evidence twice: list each column once.",
     )
     return stated
@@ -122,9 +128,9 @@ def choose_fields(
     """
     if fields is None:
         free_a, free_b = (file.table.drop(columns=list(file.reserved)) for file in (a, b))
-        paired = [Field(*columns) for columns in pair_columns(free_a, free_b, reading)]
+        paired = [_paired(*columns, a, b, reading) for columns in pair_columns(free_a, free_b, reading)]
     else:
-        stated = _stated(fields, a, b)
+        stated = _stated(fields, a, b, reading)
         for name in needed:
             column_a, column_b = first_column(a.table, name), first_column(b.table, name)
             if (
@@ -137,7 +143,10 @@ def choose_fields(
 
     def code(one: Field) -> Coded:
         as_date = None if one.kind is None else one.kind == "date"
-        return encode(a.table[one.column_a], b.table[one.column_b], reading, as_date)
+        x, y = a.table[one.column_a], b.table[one.column_b]
+        if one.full_name_in:
+            x, y = name_parts(x, y) if one.full_name_in == "B" else name_parts(y, x)[::-1]
+        return encode(x, y, reading, as_date)
 
     coded = dict(zip(paired, in_parallel(code, paired, len(a.table) + len(b.table)), strict=True))
     flaws = {one: flaw for one in paired if (flaw := screening.flaw(coded[one]))}
@@ -163,7 +172,14 @@ def choose_fields(
         for one, flaw in flaws.items()
         if flaw == screening.CODED_DIFFERENTLY
     ]
-    if fields is None and (guessed := [one for one in kept if not headers_agree(one.column_a, one.column_b)]):
+    notes += dict.fromkeys(
+        f"{quoted([one.column_a if one.full_name_in == 'A' else one.column_b])} in file {one.full_name_in} "
+        "holds full names, so their first and last words were taken as the first name and the surname."
+        for one in kept
+        if one.full_name_in
+    )
+    guessed = [one for one in kept if not (one.full_name_in or headers_agree(one.column_a, one.column_b))]
+    if fields is None and guessed:
         notes.append(
             f"File A's {quoted(one.column_a for one in guessed)} went with file B's "
             f"{quoted(one.column_b for one in guessed)}, judging by the values alone. Check that pairing."

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING, Literal, get_args
 
 import numpy as np
@@ -68,6 +68,17 @@ class Estimate:
     patterns: pd.DataFrame | None = None
     clusters: HospitalMatches | None = None
     warnings: tuple[str, ...] = ()
+
+    def take(self, order: Array) -> Estimate:
+        """The estimate with its records in another order."""
+        return replace(
+            self,
+            row_a=self.row_a[order],
+            row_b=self.row_b[order],
+            probability=self.probability[order],
+            any_match=self.any_match[order],
+            weights=self.weights.take(order).reset_index(drop=True),
+        )
 
 
 @dataclass(frozen=True, eq=False)

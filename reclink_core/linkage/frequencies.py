@@ -36,7 +36,7 @@ def combine(first: Array, second: Array) -> Array:
     width = int(second.max(initial=0)) + 1
     missing = (first < 0) | (second < 0)
     key = first.astype(np.int64) * width + second
-    if (int(first.max(initial=0)) + 1) * width > 4 * len(key):
+    if (int(first.max(initial=0)) + 1) * width > 12 * len(key):
         key = pd.factorize(key)[0]
     key[missing] = -1
     return key

@@ -184,6 +184,8 @@ def _result(
     grouped_by: tuple[str, ...],
 ) -> Fit:
     a, b = files
+    if "ID" not in a.roles:
+        estimate = estimate.take(np.argsort(a.position[estimate.row_a]))
     links = pd.DataFrame(
         {
             "id_a": a.ids.array.take(estimate.row_a),

@@ -69,14 +69,13 @@ def near_excess(reference: Reference, chances: list[Chance], levels: Array) -> l
 
 
 def joint_excess(
-    reference: Reference, chances: list[Chance], lifts: list[Lift | None], levels: Array, doubt: Array
+    reference: Reference, chances: list[Chance], lifts: list[Lift | None], equal: Array, doubt: Array
 ) -> Array:
-    """The log of how much oftener than expected two people share all of a pattern's equal fields.
+    """The log of how much oftener than expected two people share all of a pattern's `equal` fields.
 
     There is a row for each pattern, and a column for each `crowd_of`. Only what exceeds two standard
     errors counts. It is measured for the sets of fields with the most `doubt`, and predicted for the rest.
     """
-    equal = levels == EQUAL
     _, example, which = np.unique(
         (1 << np.arange(len(equal))) @ equal, return_index=True, return_inverse=True
     )

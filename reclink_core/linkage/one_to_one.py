@@ -20,6 +20,8 @@ from reclink_core.linkage.threads import in_parallel
 # Pairs with lower odds than these are left out of the first fit, and of the later ones.
 _FIRST_ODDS, _LEAST_ODDS = 1e-3, 1e-4
 _HOPELESS = 0.01
+_ROUGHLY = 1e-3
+"""The tolerance of the first fit, which only has to give the later ones a start."""
 _ROUNDS_OF_LEARNING = 2
 
 
@@ -59,7 +61,7 @@ def fit_one_to_one(comparison: Comparison, many_to_one: bool, progress: Progress
 
     progress(0.6, "Fitting the model")
     weighed.contenders(model, model.start, _FIRST_ODDS)
-    parameters = model.fit(model.start)
+    parameters = model.fit(model.start, _ROUGHLY)
     overlaps = files_overlap(
         comparison, model.coverage, model.m_by_field(parameters), evidence.u, weighed.rarity
     )

@@ -9,6 +9,7 @@ from rapidfuzz.fuzz import partial_ratio
 
 from reclink_core.files.columns import column_key
 from reclink_core.linkage.columns import Coded, Reading, as_numbers, encode, meaning
+from reclink_core.linkage.full_names import PARTS, holds_full_names
 
 _SAMPLE_ROWS = 20_000
 _MOST_COMPARED_BY_VALUE = 40
@@ -17,7 +18,10 @@ _ANSWERS = ("yes", "no", "y", "n", "true", "false", "t")
 
 
 def pair_columns(a: pd.DataFrame, b: pd.DataFrame, reading: Reading) -> list[tuple[str, str]]:
-    """Pair columns with the same header, then with the same meaning, then with the same values."""
+    """Pair columns with the same header, then with the same meaning, then with the same values.
+
+    A column of full names is paired twice: with the first name and with the surname.
+    """
     pairs: dict[str, str] = {}
     for key in _HEADER_KEYS:
         free: dict[str | None, list[str]] = {}
@@ -27,9 +31,23 @@ def pair_columns(a: pd.DataFrame, b: pd.DataFrame, reading: Reading) -> list[tup
             if key(column) is not None and free.get(key(column)):
                 pairs[column] = free[key(column)].pop(0)
     rest_a, rest_b = a.columns.difference(list(pairs)), b.columns.difference(list(pairs.values()))
+    names = _with_full_name(a[rest_a], b[rest_b], reading) or [
+        (full, part) for part, full in _with_full_name(b[rest_b], a[rest_a], reading)
+    ]
+    rest_a, rest_b = rest_a.difference([x for x, _ in names]), rest_b.difference([y for _, y in names])
     if len(rest_a) and len(rest_b):
         pairs |= _by_values(_profiles(a[rest_a], reading), _profiles(b[rest_b], reading))
-    return [(column, pairs[column]) for column in a.columns if column in pairs]
+    return sorted([*pairs.items(), *names], key=lambda columns: a.columns.get_loc(columns[0]))
+
+
+def _with_full_name(own: pd.DataFrame, other: pd.DataFrame, reading: Reading) -> list[tuple[str, str]]:
+    """One file's first name and surname, each with the other file's full name, if there is one."""
+    parts = [next((column for column in own if meaning(column) == part), "") for part in PARTS]
+    if all(parts):
+        for full in sorted(other, key=lambda column: ("name" not in column.lower(), len(column))):
+            if all(holds_full_names(other[full], own[part], reading) for part in parts):
+                return [(part, full) for part in parts]
+    return []
 
 
 def _birth(column: str) -> str | None:

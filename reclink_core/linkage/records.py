@@ -81,7 +81,7 @@ class EncodedField:
 
 @dataclass(frozen=True, eq=False)
 class Records:
-    """The fields of both files. Rows are in the order of their IDs, and fields in that of their names.
+    """The fields of both files. Rows are in the order of `File`, and fields in that of their names.
 
     `position_a` and `position_b` give each row's position in its file as it was given.
     """

@@ -4,6 +4,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from reclink_core.files.values import sample
 from reclink_core.linkage.columns import Coded
 
 ROW_ID = "it numbers the rows of its own file, and says nothing about the other"
@@ -33,11 +34,15 @@ def is_unique(coded: Coded) -> bool:
         not coded.is_date
         and all(np.count_nonzero(own) >= 0.99 * own.sum() for own in coded.counts)
         and coded.share_like(r"\d") > 0.9
+        and coded.share_like(r"[a-z] [a-z]|@") < 0.5
     )
 
 
 def _is_serial(coded: Coded) -> bool:
-    """Whether either file's values count up with few gaps, whatever letters surround them."""
+    """Whether either file's values count up with few gaps, among the same few letters if any."""
+    letters = pc.replace_substring_regex(sample(coded.values), r"\d+", "")
+    if pc.count_distinct(letters).as_py() > max(2, len(letters) / 10):
+        return False
     digits = pc.struct_field(pc.extract_regex(coded.values, r"(?P<number>\d{1,15})"), 0)
     numbers = digits.fill_null("0").cast(pa.int64()).to_numpy()
     return any(np.ptp(numbers[own > 0]) < 2 * np.count_nonzero(own) for own in coded.counts)

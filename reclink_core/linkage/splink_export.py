@@ -217,6 +217,10 @@ def export_splink(
         fit.status != "no evidence of overlap",
         "The fit found no people in both files, so it has no parameters to export: fit files that overlap.",
     )
+    require(
+        not any(field.full_name_in for field in fit.fields),
+        "Splink needs the same columns in both files: split the full name in two, and fit again.",
+    )
     codes = [*PLACEHOLDERS, *declared(missing_codes)]
     sql = _Sql(dialect, [code for code in codes if _UNQUOTABLE.isdisjoint(code)])
     ids = {aside.file: aside.column for aside in fit.set_aside if aside.reason == "it is the ID"}

@@ -1,4 +1,4 @@
-"""The two files as tables in the order of their IDs, so that the order of the rows cannot matter."""
+"""The two files as tables in the order of their IDs or their contents, so that row order cannot matter."""
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
@@ -11,6 +11,7 @@ import pyarrow.compute as pc
 from reclink_core.errors import require
 from reclink_core.files.columns import column_key, find_column
 from reclink_core.files.read import Source, read_table
+from reclink_core.files.values import as_text
 from reclink_core.hints import Array
 from reclink_core.linkage.threads import in_parallel
 
@@ -20,7 +21,7 @@ Columns = str | Sequence[str | None]
 
 @dataclass(frozen=True, eq=False)
 class File:
-    """One file, sorted by ID.
+    """One file, sorted by ID if it has one, and otherwise in an order that its values decide.
 
     Attributes
     ----------
@@ -121,8 +122,8 @@ def open_files(
             if (name := columns[k]) is not None
         } | {column: f"it is the {role}" for role, column in roles.items()}
         if "ID" not in roles:
-            position = np.arange(len(table))
-            return File(side, table, pd.Series(position + 1), position, reserved, roles)
+            position = _order_by_values(table.drop(columns=list(reserved)))
+            return File(side, table.take(position), pd.Series(position + 1), position, reserved, roles)
         position = _order_of(table[roles["ID"]], side)
         ids = _as_given(sources[k], table[roles["ID"]])
         if np.any(position[1:] < position[:-1]):
@@ -131,6 +132,16 @@ def open_files(
 
     file_a, file_b = in_parallel(open_one, range(2), min(map(len, tables)))
     return file_a, file_b
+
+
+def _order_by_values(table: pd.DataFrame) -> Array:
+    """The rows by a hash of their values, so that ties go to no value in particular."""
+    key = np.zeros(len(table), np.uint64)
+    for column in sorted(table):
+        encoded = as_text(pa.array(table[column])).dictionary_encode()
+        hashes = pd.util.hash_array(encoded.dictionary.to_numpy(zero_copy_only=False), categorize=False)
+        key = key * np.uint64(31) + hashes[encoded.indices.to_numpy()]
+    return np.argsort(key, kind="stable")
 
 
 def _order_of(ids: pd.Series, side: str) -> Array:
