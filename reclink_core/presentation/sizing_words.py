@@ -38,8 +38,8 @@ def accuracy_clause(plan: Plan) -> str:
 
 def accuracy_line(plan: Plan) -> str:
     """The plan's accuracy and where it came from."""
-    values = accuracy_values(plan, *(plan.get(f"accuracy.{name}") for name in plan.accuracy_names))
-    return f"{capitalised(values)}{' in group 1' if plan.accuracy.differs else ''}, {SOURCES[plan.source]}."
+    whose = "In group 1, " if plan.accuracy.differs else ""
+    return f"{whose}{accuracy_clause(plan)} ({SOURCES[plan.source]})."
 
 
 def effect_phrase(plan: Plan, solution: Solution, digits: int = 3) -> str:

@@ -60,7 +60,7 @@ def threshold_answer(plan: Plan, found: Consequences, choice: Choice) -> str:
         return "No record reaches that threshold: choose a lower one."
     best = next(iter(found.choices.values()))
     power, best_power = (percent(found.power[found.position(c)]) for c in (choice, best))
-    where = f"a {SCORE_NAMES[choice.score_name]} of {probability(choice.threshold)} or more"
+    where = f"records whose {SCORE_NAMES[choice.score_name]} is {probability(choice.threshold)} or more"
     if plan.link_is_outcome:
         does = f"{percent(choice.sensitivity)} of events are found and {false_links(choice.fpf)}"
     else:
@@ -69,8 +69,8 @@ def threshold_answer(plan: Plan, found: Consequences, choice: Choice) -> str:
         )
     gives = f"{does}, which gives {power} power with {people(plan.design.n)} people"
     if choice.threshold == best.threshold:
-        return f"It is best to link at {where}: {gives}."
-    return f"At {where}, {gives}; the most efficient threshold, {probability(best.threshold)}, gives {best_power}."
+        return f"It is best to link {where}: {gives}."
+    return f"On linking {where}, {gives}; the most efficient threshold, {probability(best.threshold)}, gives {best_power}."
 
 
 def threshold_chart(found: Consequences, measure: str = "power", choice: Choice | None = None) -> go.Figure:

@@ -81,7 +81,7 @@ def test_an_analyst_goes_from_two_files_to_a_sample_size(new_page, url, tmp_path
     upload(page, "File A", tmp_path / "cohort.xlsx")
     upload(page, "File B", tmp_path / "registry.csv")
     press(page, "Confirm the fields and fit")
-    expect(answer(page)).to_contain_text("It is best to link at")
+    expect(answer(page)).to_contain_text("It is best to link records")
     fitted = answer(page).inner_text()
 
     go_to(page, "Dependence")

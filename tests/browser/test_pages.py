@@ -97,5 +97,5 @@ def test_ten_people_at_once_each_get_their_own_answer(new_page, url):
     for page in pages:
         page.keyboard.press("Enter")
     for number, page in enumerate(pages):
-        expect(page.locator(".st-key-plan_summary")).to_contain_text(f"Sensitivity {70 + number}%")
+        expect(page.locator(".st-key-plan_summary")).to_contain_text(f"{70 + number}% of events")
         settle(page)

@@ -62,7 +62,7 @@ def open_tab(app, label):
 
 def test_it_opens_on_a_fitted_example_and_every_tab_works_from_that_one_fit(fits):
     app = open_page("fit", example("claims"))
-    assert answer(app).startswith("It is best to link at a link probability")
+    assert answer(app).startswith("It is best to link records whose link probability")
     for label, words in TABS.items():
         assert words in text(open_tab(app, label))
         assert not app.error
