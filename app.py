@@ -36,9 +36,7 @@ def main() -> None:
     state.open_link()
     state.enter_page(page.url_path)
     steps = [show_sidebar, page.run]
-    for draw in (
-        steps if page.url_path in SLOW_PAGES else reversed(steps)
-    ):  # The answer first, if it is instant.
+    for draw in steps if page.url_path in SLOW_PAGES else reversed(steps):  # The answer first, if it is instant.
         draw()
 
 

@@ -24,9 +24,7 @@ def install(extras: str) -> None:
     print("Installing into .venv, which takes a few minutes the first time.", file=sys.stderr)
     if not PYTHON.exists():
         venv.create(ENVIRONMENT, with_pip=True)
-    if subprocess.call(
-        [str(PYTHON), "-m", "pip", "install", "--quiet", "--editable", f".{extras}"], cwd=ROOT
-    ):
+    if subprocess.call([str(PYTHON), "-m", "pip", "install", "--quiet", "--editable", f".{extras}"], cwd=ROOT):
         sys.exit("The installation failed: see pip's message above, delete .venv and try again.")
     stamp.write_bytes(wanted)
 

@@ -78,9 +78,7 @@ def simulate(
     """Invent a registry, and a cohort with `each` people in it and `each` outside it; then link them."""
     rng = np.random.default_rng(seed)
     everyone = registry_size + each
-    cohort = np.concatenate(
-        [rng.choice(registry_size, each, replace=False), np.arange(registry_size, everyone)]
-    )
+    cohort = np.concatenate([rng.choice(registry_size, each, replace=False), np.arange(registry_size, everyone)])
     error_factor = np.where(rng.random(everyone) < poor_records, 10, 1)
     columns = [_recorded(identifier, cohort, registry_size, error_factor, rng) for identifier in identifiers]
     return link_all(columns, np.where(cohort < registry_size, cohort, -1), rng)
@@ -98,10 +96,6 @@ def _recorded(
         return first[group] + rng.integers(values[group])
 
     truth = draw()
-    a, b = (
-        np.where(rng.random(everyone) < (1 - identifier.accuracy) * error_factor, draw(), truth) for _ in "ab"
-    )
+    a, b = (np.where(rng.random(everyone) < (1 - identifier.accuracy) * error_factor, draw(), truth) for _ in "ab")
     b[rng.random(everyone) < identifier.missing] = -1
-    return Column(
-        a[cohort], b[:registry_size], (share / values)[np.searchsorted(first, a[cohort], "right") - 1]
-    )
+    return Column(a[cohort], b[:registry_size], (share / values)[np.searchsorted(first, a[cohort], "right") - 1])

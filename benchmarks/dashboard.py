@@ -41,13 +41,10 @@ app.main()
 streamlit.session_state.took = time.perf_counter() - start
 """
 _WATCH = """() => {
+    const data = () => document.querySelector(".js-plotly-plot")?.data;
     window.redrawn = new Promise(done => document.addEventListener("keydown", pressed => {
-        const watch = () => {
-            const chart = document.querySelector(".js-plotly-plot");
-            if (chart?._fullData && chart.data !== before) requestAnimationFrame(() => done(performance.now() - pressed.timeStamp));
-            else setTimeout(watch, 2);
-        };
-        const before = document.querySelector(".js-plotly-plot").data;
+        const before = data(), painted = () => done(performance.now() - pressed.timeStamp);
+        const watch = () => data() && data() !== before ? requestAnimationFrame(painted) : setTimeout(watch, 2);
         watch();
     }, {once: true, capture: true}));
 }"""
@@ -81,24 +78,11 @@ def _script_seconds(page: str, plan: str, tab: str | None) -> float:
 
 
 def script_rows() -> Iterator[Row]:
-    for page in (
-        "study",
-        "efficiency",
-        "tradeoffs",
-        "sample_size",
-        "threshold",
-        "identifiers",
-        "report",
-        "dependence",
-    ):
+    for page in ("study", "efficiency", "tradeoffs", "sample_size", "threshold", "identifiers", "report", "dependence"):
         cases = [(plan, tab) for plan in ("registry", "survival", "claims") for tab in TABS.get(page, [None])]
         slowest = max(_script_seconds(page, *case) for case in cases)
         yield Row(
-            f"Script after a change: {page}",
-            "Dashboard",
-            f"slowest of {len(cases)} plans and tabs",
-            slowest,
-            0.1,
+            f"Script after a change: {page}", "Dashboard", f"slowest of {len(cases)} plans and tabs", slowest, 0.1
         )
 
 
@@ -118,8 +102,7 @@ def _save_chart(page: Page) -> None:
         "(({data, layout}) => JSON.stringify({data, layout}))(document.querySelector('.js-plotly-plot'))"
     )
     spec = json.loads(
-        chart,
-        object_hook=lambda part: {k: v for k, v in part.items() if k not in ("template", "_inputArray")},
+        chart, object_hook=lambda part: {k: v for k, v in part.items() if k not in ("template", "_inputArray")}
     )
     Path(os.environ["CHART"]).write_text(
         json.dumps({"data": spec["data"], "layout": {k: spec["layout"][k] for k in ("xaxis", "yaxis")}})
@@ -153,17 +136,10 @@ def browser_rows(browser: Browser) -> Iterator[Row]:
             driver.visit(ours, f"{url}/{name}")
             _save_chart(ours)
             driver.visit(bare, bare_url)
-            pairs = [
-                (_redraw_seconds(ours, label, v), _redraw_seconds(bare, "Value", v)) for v in _values(first)
-            ]
+            pairs = [(_redraw_seconds(ours, label, v), _redraw_seconds(bare, "Value", v)) for v in _values(first)]
             taken, baseline = map(statistics.median, zip(*pairs, strict=True))
             yield Row(
-                f"Control to redrawn chart: {name}",
-                "Dashboard",
-                "registry example",
-                taken,
-                baseline,
-                "bare page",
+                f"Control to redrawn chart: {name}", "Dashboard", "registry example", taken, baseline, "bare page"
             )
         driver.visit(ours, url)
         _save_chart(ours)
@@ -183,9 +159,7 @@ def pilot_rows(browser: Browser, folder: Path) -> Iterator[Row]:
                 table.to_csv(folder / f"{side}.csv", index=False)
                 start = time.perf_counter()
                 driver.upload(page, f"File {side}", folder / f"{side}.csv")
-            yield Row(
-                "Upload and suggest fields", "Dashboard", size, time.perf_counter() - start, budget, "budget"
-            )
+            yield Row("Upload and suggest fields", "Dashboard", size, time.perf_counter() - start, budget, "budget")
             start = time.perf_counter()
             page.get_by_role("button", name="Confirm the fields and fit").click()
             page.wait_for_selector(".js-plotly-plot .trace", state="attached")
@@ -194,17 +168,9 @@ def pilot_rows(browser: Browser, folder: Path) -> Iterator[Row]:
             driver.box(page, "Threshold").focus()
             page.evaluate(_WATCH)
             page.keyboard.press("ArrowDown")
-            yield Row(
-                "Move the threshold", "Dashboard", size, page.evaluate("window.redrawn") / 1000, 1.0, "budget"
-            )
+            yield Row("Move the threshold", "Dashboard", size, page.evaluate("window.redrawn") / 1000, 1.0, "budget")
     with driver.served() as url, browser.new_page() as page:
-        yield Row(
-            "Simulate, default run",
-            "Dashboard",
-            "threshold rules",
-            _until_drawn(browser, f"{url}/simulate"),
-            10,
-        )
+        yield Row("Simulate, default run", "Dashboard", "threshold rules", _until_drawn(browser, f"{url}/simulate"), 10)
         driver.visit(page, f"{url}/report")
         start = time.perf_counter()
         driver.download(page, "Download the PDF")

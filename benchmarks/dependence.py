@@ -69,9 +69,7 @@ SETTINGS = {
     "Unlabelled, 4 fields, 2,000 pairs": Setting(
         "unlabelled pairs", independent_pairs(2000, TAMPA[:4], CHANCE[:4], 0.3)
     ),
-    "Unlabelled, 5 fields, 500 pairs": Setting(
-        "unlabelled pairs", independent_pairs(500, TAMPA, CHANCE, 0.3)
-    ),
+    "Unlabelled, 5 fields, 500 pairs": Setting("unlabelled pairs", independent_pairs(500, TAMPA, CHANCE, 0.3)),
     "Non-matches of two files": Setting("non-matches", pairs_of_files(samples.non_matches)),
     "Unlabelled pairs of two files": Setting("unlabelled pairs", pairs_of_files(samples.unlabelled)),
 }
@@ -81,8 +79,7 @@ def null_rejections(setting: Setting, runs: int = 1000, resamples: int = 99) -> 
     """Test `runs` samples from a setting."""
     rng = np.random.default_rng(0)
     results = [
-        independence_of(setting.draw(rng), setting.kind, resamples=resamples, seed=run)
-        for run in range(1, runs + 1)
+        independence_of(setting.draw(rng), setting.kind, resamples=resamples, seed=run) for run in range(1, runs + 1)
     ]
     p_values = [[r.bootstrap_p, r.chi_square_p, r.field_pairs["p_value"].min()] for r in results]
     return Rejections(*np.mean(np.array(p_values) <= LEVEL, axis=0))

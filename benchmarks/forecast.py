@@ -88,9 +88,7 @@ def against_brute_force(case: Case, each: int = 5_000, seed: int = 0) -> Array:
     curve = forecast(identifiers, case.registry_size, poor_records=case.poor_records).curve
     linked = simulate(identifiers, case.registry_size, each, seed, case.poor_records)
     rates = (EVENT_RATE, None)
-    return np.array(
-        [[curve.efficiency(rate).max() for rate in rates], list(map(linked.best_efficiency, rates))]
-    )
+    return np.array([[curve.efficiency(rate).max() for rate in rates], list(map(linked.best_efficiency, rates))])
 
 
 def _brute_force_rows() -> Iterator[list[str]]:
@@ -168,15 +166,7 @@ if __name__ == "__main__":
     print_rows(_speed_rows())
     print_table(["Unique on", "Catalogue", "Golle"], _golle_rows())
     print_table(
-        [
-            "Identifiers",
-            "Registry",
-            "ARE forecast",
-            "ARE linked",
-            "πP² forecast",
-            "πP² linked",
-            "Largest gap",
-        ],
+        ["Identifiers", "Registry", "ARE forecast", "ARE linked", "πP² forecast", "πP² linked", "Largest gap"],
         _brute_force_rows(),
     )
     for data_dir in sys.argv[1:2]:

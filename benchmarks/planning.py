@@ -37,43 +37,19 @@ def rows() -> Iterator[Row]:
         plans = [plan.changed({"design.solve_for": solved, "design.n": solve(plan).n}) for plan in normal]
         slowest = "slowest of 12 plans, 6 designs"
         yield Row(
-            f"Solve for {solved}, normal",
-            "Python",
-            slowest,
-            max(seconds(partial(solve, p)) for p in plans),
-            0.02,
+            f"Solve for {solved}, normal", "Python", slowest, max(seconds(partial(solve, p)) for p in plans), 0.02
         )
-        yield Row(
-            f"50 × 50 grid of {solved}",
-            "Python",
-            slowest,
-            max(seconds(partial(_grid, p)) for p in plans),
-            0.1,
-        )
+        yield Row(f"50 × 50 grid of {solved}", "Python", slowest, max(seconds(partial(_grid, p)) for p in plans), 0.1)
     small = [plan.changed({"design.method": "exact"}) for plan in _plans(2_000)]
-    yield Row(
-        "Solve for n, exact",
-        "Python",
-        slowest,
-        max(seconds(partial(solve, p), 1) for p in small),
-        1.0,
-        "budget",
-    )
+    yield Row("Solve for n, exact", "Python", slowest, max(seconds(partial(solve, p), 1) for p in small), 1.0, "budget")
     reviewed = Plan().changed({"design.test": "survival", "design.risk": 0.2, "uncertainty.kind": "review"})
     yield Row(
-        "Assurance",
-        "Python",
-        "survival, 10,000 draws",
-        seconds(partial(unwrap(assure), reviewed)),
-        0.1,
-        "budget",
+        "Assurance", "Python", "survival, 10,000 draws", seconds(partial(unwrap(assure), reviewed)), 0.1, "budget"
     )
 
     random = np.random.default_rng(0)
     many = random.uniform(0.5, 1, 10**6)
-    yield Row(
-        "Efficiency", "Python", "1,000,000 values", seconds(lambda: rc.are(many, 0.001, 0.02)), 0.1, "budget"
-    )
+    yield Row("Efficiency", "Python", "1,000,000 values", seconds(lambda: rc.are(many, 0.001, 0.02)), 0.1, "budget")
     for size, budget in ((1_000, 0.02), (1_000_000, 1.0)):
         p = random.beta(0.2, 0.5, size)
         taken = seconds(lambda p=p: consequences(Plan(), rc.ThresholdCurve.from_table(p, any_match=p)))

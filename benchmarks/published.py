@@ -57,17 +57,14 @@ class Table:
     def misses(self, errors: float = 0) -> list[list[object]]:
         """The rows with a figure that does not hold."""
         return [
-            row
-            for row in self.rows
-            if not all(cell.holds(errors) for cell in row if isinstance(cell, Figure | Claim))
+            row for row in self.rows if not all(cell.holds(errors) for cell in row if isinstance(cell, Figure | Claim))
         ]
 
 
 def kelley_example_1() -> Table:
     """The Tampa correlations: infeasible, projected, and not significant."""
     estimated, printed = (
-        Bahadur.of(published.KELLEY_AGREEMENT, rho)
-        for rho in (published.KELLEY_ESTIMATED, published.KELLEY_PROJECTED)
+        Bahadur.of(published.KELLEY_AGREEMENT, rho) for rho in (published.KELLEY_ESTIMATED, published.KELLEY_PROJECTED)
     )
     nearest = estimated.nearest_feasible()
     ours, theirs = (np.sum((m.correlation - estimated.correlation) ** 2) / 2 for m in (nearest, printed))
@@ -78,10 +75,7 @@ def kelley_example_1() -> Table:
         ["Statement", "Found"],
         [
             ["The estimated correlations are infeasible", Claim(not estimated.feasible)],
-            [
-                "The printed projection is feasible, and so is ours",
-                Claim(printed.feasible and nearest.feasible),
-            ],
+            ["The printed projection is feasible, and so is ours", Claim(printed.feasible and nearest.feasible)],
             [f"Ours is no further: squared distance {ours:.2e} ({theirs:.2e})", Claim(ours <= theirs)],
             [
                 f"T = {published.KELLEY_T} on 10 degrees of freedom: p = {p_value:.3f} ({low} to {high})",
@@ -100,10 +94,7 @@ def kelley_example_2() -> Table:
         ("false_match", published.KELLEY_FALSE_MATCH),
     ]:
         ours = [getattr(rates, name), *getattr(rates, f"{name}_coefficients")[above]]
-        figures = (
-            Figure(*pair, published.ROUNDING_TOLERANCE, style=".5f")
-            for pair in zip(ours, theirs, strict=True)
-        )
+        figures = (Figure(*pair, published.ROUNDING_TOLERANCE, style=".5f") for pair in zip(ours, theirs, strict=True))
         rows.append([name.replace("_", " ", 1).replace("_", "-").capitalize(), *figures])
     return Table(
         "Kelley, Example 2",
@@ -184,23 +175,14 @@ def multilevel_table(run: Run) -> Table:
         held = limit if row["recall_percent"] <= published.HIGHEST_HELD_RECALL else {}
         for column, (names, model) in columns.items():
             own = ours.loc[f"Scenario {row['scenario']}", names, row["recall_percent"] / 100]
-            cells.append(
-                Figure(own[model], row[column], held.get(column, np.inf), own[f"{model}_error"], ".1f")
-            )
+            cells.append(Figure(own[model], row[column], held.get(column, np.inf), own[f"{model}_error"], ".1f"))
         rows.append(cells)
     return Table(
         "Dissertation, Table 4.1",
         f"{run.replicates:,} replicates. False links, in percent. Tolerances, up to "
         f"{published.HIGHEST_HELD_RECALL}% recall: multi-level {limit['multilevel_patient_only']} points, "
         f"Fellegi-Sunter without names {limit['fs_patient_only']:g} points. The rest have none.",
-        [
-            "Scenario",
-            "Recall",
-            "Fellegi-Sunter, names",
-            "Multi-level, names",
-            "Fellegi-Sunter",
-            "Multi-level",
-        ],
+        ["Scenario", "Recall", "Fellegi-Sunter, names", "Multi-level, names", "Fellegi-Sunter", "Multi-level"],
         rows,
     )
 

@@ -15,9 +15,7 @@ from reclink_core.presentation.report.render import MEDIA_TYPES, render
 TARGET = 3.0
 PLANS = {
     "the registry example": Plan(),
-    "survival, every identifier": Plan().changed(
-        {"design.test": "survival", "identifiers.ticked": tuple(CATALOGUE)}
-    ),
+    "survival, every identifier": Plan().changed({"design.test": "survival", "identifiers.ticked": tuple(CATALOGUE)}),
 }
 _runs = count(1)
 

@@ -53,12 +53,7 @@ def fitting(scratch: Path) -> Iterator[Row]:
     yield Row("Multi-level fit", "Python", size, taken, 3)
     large = synthetic.generate(synthetic.clustered((100,) * 100, (2_000,) * 1_000, hospital_names=False))
     yield Row(
-        "Multi-level fit",
-        "Python",
-        "10,000 × 2,000,000",
-        _once(partial(_fit, large)),
-        12 * taken,
-        "12 × the smaller",
+        "Multi-level fit", "Python", "10,000 × 2,000,000", _once(partial(_fit, large)), 12 * taken, "12 × the smaller"
     )
 
 
@@ -69,9 +64,7 @@ def simulating(scratch: Path) -> Iterator[Row]:
     defaults["multilevel"] = partial(multilevel.study, one_scenario, Run(STUDIES["multilevel"]))
     for name, work in defaults.items():
         yield Row(f"Study: {name}", "Python", f"the page's {STUDIES[name]:,} replicates", _once(work), 10)
-    full = command(
-        "simulate", "thresholds", "--replicates", 1_000, "--workers", 2, "--out", scratch / "out.csv"
-    )
+    full = command("simulate", "thresholds", "--replicates", 1_000, "--workers", 2, "--out", scratch / "out.csv")
     yield Row("Study: thresholds", "command line", "1,000 replicates, 2 workers", _once(full), 60)
 
 

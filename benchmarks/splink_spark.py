@@ -30,9 +30,7 @@ def on_duckdb(data: Path, settings: Path, out: Path) -> None:
     splink, connection = import_module("splink"), import_module("duckdb").connect()
     database = splink.DuckDBAPI(connection)
     tables = [
-        database.register(
-            connection.read_csv(str(data / f"{side}.csv"), all_varchar=True), dataset_display_name=side
-        )
+        database.register(connection.read_csv(str(data / f"{side}.csv"), all_varchar=True), dataset_display_name=side)
         for side in "ab"
     ]
     linker = splink.Linker(tables, settings, log_level="ERROR")
@@ -60,9 +58,7 @@ def on_spark(data: Path, settings: Path, out: Path) -> None:
         splink = import_module("splink")
         database = splink.SparkAPI(spark_session=spark, register_udfs_automatically=False)
         tables = [
-            database.register(
-                spark.read.csv(str(data / f"{side}.csv"), header=True), dataset_display_name=side
-            )
+            database.register(spark.read.csv(str(data / f"{side}.csv"), header=True), dataset_display_name=side)
             for side in "ab"
         ]
         linker = splink.Linker(tables, settings, log_level="ERROR")
@@ -96,9 +92,7 @@ def main() -> None:
         else:
             pair = synthetic.generate(synthetic.named(5_000, 5_000), 0)
             for name in ("a", "b", "truth"):
-                table = getattr(pair, name).drop(
-                    columns=["treatment", "covariate", "outcome"], errors="ignore"
-                )
+                table = getattr(pair, name).drop(columns=["treatment", "covariate", "outcome"], errors="ignore")
                 table.to_csv(scratch / f"{name}.csv", index=False)
         print_table(["Scored by", "F1", "Time"], rows(data, scratch))
 

@@ -35,9 +35,7 @@ with guard(top):
         answer(view.efficiency_answer(plan))
     with right:
         clicks = {"key": "efficiency_map", "on_select": move_to_click, "selection_mode": "points"}
-        chart(
-            view.efficiency_map(plan, log=log, multiplier=multiplier), "Efficiency map", height=450, **clicks
-        )
+        chart(view.efficiency_map(plan, log=log, multiplier=multiplier), "Efficiency map", height=450, **clicks)
 with left:
     accuracy_fields()
     if plan.link_is_outcome:
@@ -45,6 +43,4 @@ with left:
         st.radio("FPF axis", ["Log", "Linear"], horizontal=True, key="fpf_axis", persist_state="session")
     st.radio("Show", ["Efficiency", "Sample-size multiplier"], key="map_shows", persist_state="session")
     st.caption("Efficiency is the share of the information that is kept. Click the map to move the plan.")
-tabs(
-    "efficiency_tab", ({"Rule of thumb": rule_of_thumb} if plan.link_is_outcome else {}) | {"Curves": curves}
-)
+tabs("efficiency_tab", ({"Rule of thumb": rule_of_thumb} if plan.link_is_outcome else {}) | {"Curves": curves})

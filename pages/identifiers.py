@@ -53,11 +53,7 @@ def least_identifying() -> None:
     chart(charts.privacy_chart(found), "Privacy against efficiency", height=420)
     st.caption(words.search_scope(found))
     if found.least and found.least.keys != study().requested:
-        st.button(
-            "Request this set instead",
-            on_click=state.update,
-            args=({"identifiers.ticked": found.least.keys},),
-        )
+        st.button("Request this set instead", on_click=state.update, args=({"identifiers.ticked": found.least.keys},))
 
 
 def threshold() -> None:
@@ -81,11 +77,7 @@ with guard(top):
         answer(words.names_answer(study()))
     setting.caption(f"{words.setting(study())} {words.EQUAL_ACCURACY * plan.accuracy.differs}")
     with right:
-        chart(
-            charts.people_chart(study(), compare(study())),
-            "People needed with each set of identifiers",
-            height=330,
-        )
+        chart(charts.people_chart(study(), compare(study())), "People needed with each set of identifiers", height=330)
         st.caption(f"{words.POWER} {words.CHART_TERMS}")
         in_use = editing.uses_forecast(plan)
         with st.container(horizontal=True):

@@ -17,10 +17,7 @@ from reclink_core.presentation.report.render import MEDIA_TYPES, render
 header("What goes to the board?")
 plan = state.plan()
 sections = [title.lower() for title in outline(plan)]
-answer(
-    f"A one-page summary in plain words, then {len(sections)} sections that back it up. It holds no patient "
-    "record."
-)
+answer(f"A one-page summary in plain words, then {len(sections)} sections that back it up. It holds no patient record.")
 with st.container(horizontal=True):
     for extension, label in (("pdf", "Download the PDF"), ("docx", "Download for Word")):
         st.download_button(

@@ -28,9 +28,7 @@ with guard(top):
 
 with left:
     inputs.main_inputs(plan)
-more = st.expander(
-    "More options: alpha, allocation, dropout, ratios, PPV, covariates", key="more", on_change="rerun"
-)
+more = st.expander("More options: alpha, allocation, dropout, ratios, PPV, covariates", key="more", on_change="rerun")
 if more.open:
     with more:
         inputs.more_inputs(plan)

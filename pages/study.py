@@ -47,10 +47,7 @@ with st.container(horizontal=True, vertical_alignment="center"):
     st.markdown("Load an example:", width="content")
     for name in EXAMPLES:
         st.button(
-            example(name).title,
-            key=f"example_{name}",
-            on_click=state.open_plan,
-            args=(lambda n=name: example(n),),
+            example(name).title, key=f"example_{name}", on_click=state.open_plan, args=(lambda n=name: example(n),)
         )
     if "plan_before" in st.session_state:
         st.button("Back to my earlier plan", type="tertiary", on_click=state.undo_open)

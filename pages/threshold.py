@@ -37,11 +37,7 @@ def show(source: str, offer: Offer) -> None:
         else:
             st.warning(view.UNCALIBRATED)
     with right:
-        chart(
-            view.threshold_chart(found, measure, choice),
-            "The chosen measure against the threshold",
-            height=360,
-        )
+        chart(view.threshold_chart(found, measure, choice), "The chosen measure against the threshold", height=360)
     with people:
         field("design.n")
     if offer.curve.calibrated:

@@ -17,9 +17,7 @@ def grid_inputs() -> None:
 
 
 def share_of_maximum() -> None:
-    say(
-        "The efficiency that is left at each FPF, as a share of what the same sensitivity gives with no false links."
-    )
+    say("The efficiency that is left at each FPF, as a share of what the same sensitivity gives with no false links.")
     grid_inputs()
     table(view.share_table(plan), "share-of-maximum.csv")
 

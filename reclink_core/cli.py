@@ -44,13 +44,9 @@ def _progress_bar() -> Iterator["Progress | None"]:
         yield show
 
 
-@click.group(
-    cls=_Commands, invoke_without_command=True, context_settings={"help_option_names": ["-h", "--help"]}
-)
+@click.group(cls=_Commands, invoke_without_command=True, context_settings={"help_option_names": ["-h", "--help"]})
 @click.option(
-    "--port",
-    type=click.IntRange(1, 65535),
-    help="Port for the dashboard. [default: 8501 or the next free one]",
+    "--port", type=click.IntRange(1, 65535), help="Port for the dashboard. [default: 8501 or the next free one]"
 )
 @click.option("--no-browser", is_flag=True, help="Do not open a browser.")
 @click.version_option(__version__, prog_name="RecLink Planner")
@@ -63,10 +59,7 @@ def main(ctx: click.Context, port: int | None, no_browser: bool) -> None:
 
     package = Path(__file__).parent
     folder = package / "_app" if (package / "_app").is_dir() else package.parent  # A wheel, or a checkout.
-    flags = [
-        *(["--server.port", str(port)] if port else []),
-        *(["--server.headless", "true"] if no_browser else []),
-    ]
+    flags = [*(["--server.port", str(port)] if port else []), *(["--server.headless", "true"] if no_browser else [])]
     streamlit(["run", str(folder / "app.py"), *flags], prog_name="streamlit")
 
 
@@ -76,21 +69,13 @@ def main(ctx: click.Context, port: int | None, no_browser: bool) -> None:
 @click.option("--out", type=_OUTPUT, help="Where to write the links as CSV. [default: standard output]")
 @click.option("--id", metavar="COLUMN", help='Identifies each row. [default: "id", or else the row number]')
 @click.option("--model", metavar="NAME", help="one-to-one (the default), fellegi-sunter or multilevel.")
-@click.option(
-    "--cluster", metavar="COLUMN", help="Hospitals whose IDs differ between the files; implies multilevel."
-)
-@click.option(
-    "--block-on", metavar="COLUMN", multiple=True, help="Link only records that agree on it. Repeatable."
-)
-@click.option(
-    "--exclude", metavar="COLUMN", multiple=True, help="Never compare it, as for an outcome. Repeatable."
-)
+@click.option("--cluster", metavar="COLUMN", help="Hospitals whose IDs differ between the files; implies multilevel.")
+@click.option("--block-on", metavar="COLUMN", multiple=True, help="Link only records that agree on it. Repeatable.")
+@click.option("--exclude", metavar="COLUMN", multiple=True, help="Never compare it, as for an outcome. Repeatable.")
 @click.option("--person-id", metavar="COLUMN", help="Shared by one person's rows within a file.")
 @click.option("--many-to-one", is_flag=True, help="Let several records of A link to one of B.")
 @click.option("--missing", "missing_codes", metavar="VALUE", multiple=True, help="Means unknown. Repeatable.")
-@click.option(
-    "--day-first/--month-first", default=None, help="How to read 01/02/1980 when the values cannot tell."
-)
+@click.option("--day-first/--month-first", default=None, help="How to read 01/02/1980 when the values cannot tell.")
 @click.option("--sheet-a", metavar="NAME", help="The sheet, if A is a workbook.")
 @click.option("--sheet-b", metavar="NAME", help="The sheet, if B is a workbook.")
 @click.option("--splink", type=_OUTPUT, help="Also write the fit as Splink settings (JSON).")
@@ -115,9 +100,7 @@ def link(
     from reclink_core.presentation.fit import links_answer
 
     _check_outputs([out, splink], a, b)
-    sources = [
-        read_table(path, sheet=sheet) if sheet else path for path, sheet in ((a, sheet_a), (b, sheet_b))
-    ]
+    sources = [read_table(path, sheet=sheet) if sheet else path for path, sheet in ((a, sheet_a), (b, sheet_b))]
     options["block_on"] = list(options["block_on"]) or None
     with _progress_bar() as progress:
         fit = link(sources[0], sources[1], **options, progress=progress)
@@ -139,12 +122,8 @@ def link(
 @click.option("--swap", is_flag=True, help="File A is on the right of each pair.")
 @click.option("--labels", type=_INPUT, help="The reviewed sample or a truth file.")
 @click.option("--plan", type=_INPUT, help="The plan that takes the accuracy. [default: the registry example]")
-@click.option(
-    "--out", type=_OUTPUT, help="The review sample or, with --labels, the plan. [default: standard output]"
-)
-def scores(
-    pairs: Path, records: int, swap: bool, labels: Path | None, plan: Path | None, out: Path | None
-) -> None:
+@click.option("--out", type=_OUTPUT, help="The review sample or, with --labels, the plan. [default: standard output]")
+def scores(pairs: Path, records: int, swap: bool, labels: Path | None, plan: Path | None, out: Path | None) -> None:
     """Import another tool's scored PAIRS, of any size.
 
     Without --labels it writes a sample to review. With them it writes a plan whose accuracy comes from
@@ -163,9 +142,7 @@ def scores(
     study = storage.load_plan(plan) if plan else Plan()
     scored = read_scores(pairs, n_records=records, swap=swap)
     if labels is None:
-        require(
-            not (out and out.exists()), f"{out} exists and may hold a finished review: choose another name."
-        )
+        require(not (out and out.exists()), f"{out} exists and may hold a finished review: choose another name.")
         _emit(safe_csv(review_sample(scored.links)), out, pairs)
         click.echo(f"{HOW_TO_REVIEW} Then pass it as --labels.", err=True)
         return
@@ -183,9 +160,7 @@ def scores(
 @click.option("--replicates", type=int, help="[default: the study's own]")
 @click.option("--seed", type=int, default=0, show_default=True)
 @click.option("--workers", type=int, help="Processes to use; the result is the same. [default: 1]")
-@click.option(
-    "--plan", type=_INPUT, help="The plan that the plan study checks. [default: the registry example]"
-)
+@click.option("--plan", type=_INPUT, help="The plan that the plan study checks. [default: the registry example]")
 @click.option("--out", type=_OUTPUT, help="Where to write the results as CSV. [default: standard output]")
 def simulate(
     study: str, replicates: int | None, seed: int, workers: int | None, plan: Path | None, out: Path | None
@@ -197,9 +172,7 @@ def simulate(
 
     _check_outputs([out], plan)
     with _progress_bar() as progress:
-        table = run_study(
-            study, replicates, seed, workers, progress=progress, plan=load_plan(plan) if plan else None
-        )
+        table = run_study(study, replicates, seed, workers, progress=progress, plan=load_plan(plan) if plan else None)
     _emit(safe_csv(table), out, plan)
 
 
@@ -234,10 +207,7 @@ def _check_outputs(outputs: list[Path | None], *inputs: Path | None) -> None:
     from reclink_core.files.write import check_destination
 
     paths = [path for path in outputs if path]
-    require(
-        len({path.resolve() for path in paths}) == len(paths),
-        "Two outputs have one name: change one of them.",
-    )
+    require(len({path.resolve() for path in paths}) == len(paths), "Two outputs have one name: change one of them.")
     for path in paths:
         check_destination(path, inputs)
 

@@ -25,10 +25,7 @@ def pair(tmp_path, monkeypatch):
 
 
 def test_link_writes_the_links_of_the_python_call(pair):
-    assert (
-        reclink("link", "a.csv", "b.csv", "--out", "links.csv", "--id", "id", "--splink", "s.json").exit_code
-        == 0
-    )
+    assert reclink("link", "a.csv", "b.csv", "--out", "links.csv", "--id", "id", "--splink", "s.json").exit_code == 0
     pd.testing.assert_frame_equal(pd.read_csv("links.csv"), rc.link(pair.a, pair.b).links, check_dtype=False)
     assert "link_type" in pd.read_json("s.json", typ="series")
 
@@ -49,9 +46,7 @@ def test_each_example_is_in_the_help_and_loads_back(name, tmp_path):
 
 
 def test_a_simulation_is_fixed_by_its_seed():
-    first, again, other = (
-        reclink("simulate", "plan", "--replicates", 50, "--seed", seed).stdout for seed in (1, 1, 2)
-    )
+    first, again, other = (reclink("simulate", "plan", "--replicates", 50, "--seed", seed).stdout for seed in (1, 1, 2))
     assert first == again != other
 
 

@@ -34,9 +34,7 @@ def test_imports_run_one_way(layer):
 
 
 @pytest.mark.parametrize(
-    "path",
-    [path for path in SOURCES if ">>>" in path.read_text(encoding="utf-8")],
-    ids=lambda path: path.stem,
+    "path", [path for path in SOURCES if ">>>" in path.read_text(encoding="utf-8")], ids=lambda path: path.stem
 )
 def test_docstring_examples(path):
     module = importlib.import_module(".".join(path.relative_to(ROOT).with_suffix("").parts))
@@ -48,12 +46,7 @@ def test_examples_and_links_in_the_docs(path, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     text = path.read_text(encoding="utf-8")
     examples = doctest.DocTestParser().get_doctest(text.replace("```", "\n"), {}, path.name, str(path), 0)
-    assert (
-        doctest.DocTestRunner(optionflags=doctest.ELLIPSIS | doctest.NORMALIZE_WHITESPACE)
-        .run(examples)
-        .failed
-        == 0
-    )
+    assert doctest.DocTestRunner(optionflags=doctest.ELLIPSIS | doctest.NORMALIZE_WHITESPACE).run(examples).failed == 0
     for target in re.findall(r"\]\((?!https?:|#)([^)#]+)", text):
         assert (path.parent / target).exists(), target
 

@@ -23,11 +23,7 @@ _SOURCES = {
     "imported": "An uploaded table or Splink's scores",
     "fit": "The fit on the Fit files page",
 }
-_START = {
-    "probability": [0.99, 0.8, 0.4, 0.05],
-    "any_match": [0.995, 0.85, 0.5, 0.06],
-    "count": [150, 80, 60, 400],
-}
+_START = {"probability": [0.99, 0.8, 0.4, 0.05], "any_match": [0.995, 0.85, 0.5, 0.06], "count": [150, 80, 60, 400]}
 _CHANCE: dict[str, Any] = {"min_value": 0.0, "max_value": 1.0, "format": "%g"}
 
 
@@ -41,9 +37,7 @@ class Offer:
 
 def _carry_button(make: Callable[..., Plan], rule: Rule | None, choice: Choice) -> None:
     use = partial(make, threshold=choice.threshold)
-    st.button(
-        "Use in the plan", type="primary", disabled=not choice.n_linked, on_click=state.replace, args=(use,)
-    )
+    st.button("Use in the plan", type="primary", disabled=not choice.n_linked, on_click=state.replace, args=(use,))
     stored = state.plan().curve_in_use
     if make is move_threshold and stored and stored.threshold == choice.threshold:
         page_link("sample_size", "In the plan. See the sample size")
@@ -64,9 +58,7 @@ def choose_source() -> str:
 
 def _typed_curve() -> ThresholdCurve:
     memory = st.session_state
-    if (
-        "typed_editor" not in memory
-    ):  # The widget holds edits to its starting table, and loses them off screen.
+    if "typed_editor" not in memory:  # The widget holds edits to its starting table, and loses them off screen.
         memory.typed_start = memory.get("typed_table", pd.DataFrame(_START))
     columns = {
         "probability": st.column_config.NumberColumn("Link probability", **_CHANCE),

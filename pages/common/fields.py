@@ -68,13 +68,7 @@ def field(path: str, *, label: str | None = None, radio: bool = False, key: str 
         whole = isinstance(value, int)
         step = int(spec.step or 1) if whole else _displayed(spec, float(spec.step or 0.01))
         st.number_input(
-            title,
-            None,
-            None,
-            None if spec.optional else "min",
-            step,
-            format="%d" if whole else "%g",
-            **widget,
+            title, None, None, None if spec.optional else "min", step, format="%d" if whole else "%g", **widget
         )
 
 
@@ -106,12 +100,8 @@ def percent_list(path: str) -> None:
     spec = derived.spec(path)
 
     def changed(plan: Plan, text: str) -> Plan:
-        unclear = (
-            f"“{spec.label}” must be a list of percentages with a space after each comma, like 0.5, 1, 2."
-        )
-        require(
-            not re.search(r"(?<![\d.,])\d+,\d+(?![\d.,])", text), unclear
-        )  # 0,5 may be one number or two.
+        unclear = f"“{spec.label}” must be a list of percentages with a space after each comma, like 0.5, 1, 2."
+        require(not re.search(r"(?<![\d.,])\d+,\d+(?![\d.,])", text), unclear)  # 0,5 may be one number or two.
         try:
             values = [float(word) for word in re.split(r"[\s;%,]+", text) if word]
         except ValueError:
@@ -119,18 +109,14 @@ def percent_list(path: str) -> None:
         return editing.edit(plan, {path: [_stored(spec, value) for value in values]})
 
     shown = ", ".join(f"{_displayed(spec, value):g}" for value in state.plan().get(path))
-    st.text_input(
-        spec.title, **bind(path, shown, lambda text: state.replace(lambda plan: changed(plan, text)))
-    )
+    st.text_input(spec.title, **bind(path, shown, lambda text: state.replace(lambda plan: changed(plan, text))))
 
 
 def _column(spec: Spec) -> Any:
     if spec.max_length:
         return st.column_config.TextColumn(spec.title, max_chars=spec.max_length)
     low, high = (_displayed(spec, end) for end in (spec.low, spec.high))
-    return st.column_config.NumberColumn(
-        spec.title, help=spec.help or None, min_value=low, max_value=high, format="%g"
-    )
+    return st.column_config.NumberColumn(spec.title, help=spec.help or None, min_value=low, max_value=high, format="%g")
 
 
 def _complete_rows(frame: pd.DataFrame, specs: dict[str, Spec]) -> list[dict[str, Any]]:
@@ -159,17 +145,10 @@ def rows_editor(path: str, row_type: type[Section], columns: list[str], key: str
         cells = [[_displayed(spec, getattr(row, name)) for name, spec in specs.items()] for row in rows]
         kinds = {name: "str" if spec.max_length else "float" for name, spec in specs.items()}
         start = pd.DataFrame(cells, columns=list(specs)).astype(kinds)
-        editor = st.session_state[key + path] = _Editor(
-            uuid4().hex, start, rows, _complete_rows(start, specs)
-        )
+        editor = st.session_state[key + path] = _Editor(uuid4().hex, start, rows, _complete_rows(start, specs))
     config = {name: _column(spec) for name, spec in specs.items()}
     edited = st.data_editor(
-        editor.start,
-        key=editor.key,
-        num_rows="dynamic",
-        hide_index=True,
-        column_order=columns,
-        column_config=config,
+        editor.start, key=editor.key, num_rows="dynamic", hide_index=True, column_order=columns, column_config=config
     )
     if (entered := _complete_rows(edited, specs)) != editor.entered:
         state.update({path: entered})

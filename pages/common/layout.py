@@ -88,9 +88,7 @@ def download(label: str, make: Callable[[], pd.DataFrame], file_name: str, **but
 
         return safe_csv(make())
 
-    st.download_button(
-        label, contents, file_name, "text/csv", key=f"download_{file_name}", on_click="ignore", **button
-    )
+    st.download_button(label, contents, file_name, "text/csv", key=f"download_{file_name}", on_click="ignore", **button)
 
 
 def table(frame: pd.DataFrame, file_name: str | None = None) -> None:

@@ -53,9 +53,7 @@ def choose_threshold(
         st.session_state[key] = shown if entered == _BY_HAND else entered
 
     names = {one: rule_name(one) for one in choices} | {_BY_HAND: "By hand"}
-    st.selectbox(
-        "Rule", names, format_func=names.__getitem__, **bind("threshold_rule", rule or _BY_HAND, store)
-    )
+    st.selectbox("Rule", names, format_func=names.__getitem__, **bind("threshold_rule", rule or _BY_HAND, store))
     st.number_input("Threshold", step=0.01, format="%.6g", **bind("threshold_value", shown, store))
     if found and choice.n_linked and choice.threshold not in found.column("threshold"):
         found = consequences(plan, curve, also=choice.threshold)

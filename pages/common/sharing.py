@@ -24,12 +24,8 @@ def copyable(text: str, label: str, key: str) -> None:
 def share_plan() -> None:
     """A link that opens this page with every input restored, and the same plan as a file."""
     plan = state.plan()
-    st.caption(
-        "This link holds the whole plan and no records. It opens wherever the dashboard has this address."
-    )
+    st.caption("This link holds the whole plan and no records. It opens wherever the dashboard has this address.")
     link = f"{st.context.url or ''}?{state.LINK_PARAMETER}={storage.to_token(plan)}"
     copyable(link, "Copy the link", "plan_link")
     contents = storage.to_json(plan)
-    st.download_button(
-        "Save the plan as a file", contents, "plan.json", "application/json", on_click="ignore"
-    )
+    st.download_button("Save the plan as a file", contents, "plan.json", "application/json", on_click="ignore")

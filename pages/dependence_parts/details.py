@@ -41,25 +41,15 @@ def _typed_findings(check: Check) -> list[Finding]:
         )
     with right:
         if upload:
-            kind = st.radio(
-                "They are", KINDS, format_func=capitalised, key="pairs_kind", persist_state="session"
-            )
+            kind = st.radio("They are", KINDS, format_func=capitalised, key="pairs_kind", persist_state="session")
             inputs = upload.token, kind
             return [kept("pair_tests", inputs, lambda: examine(kind, lambda: samples.typed(upload.content)))]
         n_pairs = st.number_input(
-            "Or simulate this many pairs",
-            30,
-            1_000_000,
-            2_000,
-            500,
-            key="pairs_drawn",
-            persist_state="session",
+            "Or simulate this many pairs", 30, 1_000_000, 2_000, 500, key="pairs_drawn", persist_state="session"
         )
         setting = check.setting
         setting.rates()  # Refuses infeasible correlations before a download can meet them.
-        download(
-            "Download simulated matches", lambda: setting.sample(n_pairs, 1), "matches.csv", type="tertiary"
-        )
+        download("Download simulated matches", lambda: setting.sample(n_pairs, 1), "matches.csv", type="tertiary")
     say("These samples are simulated from the numbers above, to show what a test of that size would find.")
     return kept("drawn_tests", (setting, n_pairs), lambda: examine_setting(setting, n_pairs))
 

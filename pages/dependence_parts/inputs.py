@@ -61,23 +61,17 @@ def choose_source() -> Check:
         **bind("dependence_start", source, lambda name: st.session_state.update({_SOURCE: name})),
     )
     if pilot and source == _FIT:
-        return kept(
-            f"{pilot.work.source}_dependence", (pilot.as_fitted, pilot.truth), partial(_check_of, pilot)
-        )
+        return kept(f"{pilot.work.source}_dependence", (pilot.as_fitted, pilot.truth), partial(_check_of, pilot))
     return st.session_state.setdefault(f"dependence_{source}", Check(source, EXAMPLES[source]))
 
 
-def _number(
-    name: str, label: str, shown: float | None, store: Callable[[float], None], **widget: Any
-) -> None:
+def _number(name: str, label: str, shown: float | None, store: Callable[[float], None], **widget: Any) -> None:
     def entered(value: float | None) -> None:
         if value is not None:
             store(value)
 
     whole = isinstance(shown, int)
-    keywords = bind(
-        f"dependence_input_{name}", shown if whole or not shown else float(f"{shown:.9g}"), entered
-    )
+    keywords = bind(f"dependence_input_{name}", shown if whole or not shown else float(f"{shown:.9g}"), entered)
     st.number_input(label, value=None, format="%d" if whole else "%g", **keywords, **widget)
 
 
@@ -85,9 +79,7 @@ def _scaled(check: Check, name: str, label: str, scale: float, **widget: Any) ->
     def store(value: float) -> None:
         check.change(**{name: value / scale})
 
-    _number(
-        name, label, getattr(check.setting, name) * scale, store, min_value=0.0, max_value=scale, **widget
-    )
+    _number(name, label, getattr(check.setting, name) * scale, store, min_value=0.0, max_value=scale, **widget)
 
 
 def main_inputs(check: Check) -> None:

@@ -15,15 +15,11 @@ from reclink_core.presentation import fit_checks as view
 def show_analysis(pilot: Pilot, chosen: Chosen) -> None:
     """Set up the GLM, and show its estimate if a rule chose the threshold."""
     if state.plan().link_is_outcome:
-        say(
-            "This analysis takes an outcome from file B. To use it, choose “A link brings the outcome” above."
-        )
+        say("This analysis takes an outcome from file B. To use it, choose “A link brings the outcome” above.")
         return
     widgets.study_columns(pilot.work, "analysis")
     left, right = st.columns(2)
-    left.multiselect(
-        "Covariates in file A", pilot.work.files.a.columns, **widgets.bound(pilot.work, "covariates")
-    )
+    left.multiselect("Covariates in file A", pilot.work.files.a.columns, **widgets.bound(pilot.work, "covariates"))
     with right:
         widgets.choice(pilot.work, "family", "Regression", {None: "To suit the outcome"} | view.FAMILY_NAMES)
     rule = chosen.rule

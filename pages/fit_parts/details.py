@@ -52,9 +52,7 @@ def show_scores(pilot: Pilot, chosen: Chosen) -> None:
     say(view.fit_summary(pilot.fit))
     left, right = st.columns([1.6, 1], gap="medium")
     with left:
-        chart(
-            view.score_histogram(pilot.fit, is_linked(pilot.fit, chosen.choice)), "Match weights", height=320
-        )
+        chart(view.score_histogram(pilot.fit, is_linked(pilot.fit, chosen.choice)), "Match weights", height=320)
     with right:
         chart(view.convergence_chart(pilot.fit), "Convergence", height=320)
 
@@ -81,11 +79,7 @@ def show_splink(pilot: Pilot) -> None:
         pilot.as_fitted, registry_size=size, missing_codes=pilot.work.setup.missing_codes, dialect=dialect
     )
     st.download_button(
-        "Download Splink settings",
-        export.to_json,
-        "splink-settings.json",
-        "application/json",
-        on_click="ignore",
+        "Download Splink settings", export.to_json, "splink-settings.json", "application/json", on_click="ignore"
     )
     for note in export.notes:
         st.caption(as_typed(note))

@@ -14,9 +14,7 @@ def show_hospitals(fit: Fit) -> None:
     assert hospitals is not None
     say(view.hospitals_answer(hospitals))
     percent = st.column_config.ProgressColumn(format="percent", min_value=0, max_value=1)
-    st.dataframe(
-        view.hospitals_table(hospitals), hide_index=True, height=260, column_config={"Probability": percent}
-    )
+    st.dataframe(view.hospitals_table(hospitals), hide_index=True, height=260, column_config={"Probability": percent})
     download("Download the hospitals", lambda: hospitals.table, "hospitals.csv", type="tertiary")
     if fit.links.empty:
         return

@@ -25,7 +25,5 @@ def show_labels(pilot: Pilot, chosen: Chosen) -> None:
         with right:
             measured = truth.curve(curve.score_name)
             chart(curve_chart(curve, choice, names, measured), "Measured and estimated accuracy", height=340)
-    say(
-        "A truth file measures the accuracy. It, or a reviewed sample, also corrects the probabilities above."
-    )
+    say("A truth file measures the accuracy. It, or a reviewed sample, also corrects the probabilities above.")
     recalibration_panel(pilot.as_fitted, pilot.work.source, pilot.work.files.a, pilot.work.files.b)

@@ -38,9 +38,7 @@ def show_pairs(pilot: Pilot, chosen: Chosen) -> None:
 def show_groups(pilot: Pilot, chosen: Chosen) -> None:
     """Linked against unlinked records, on a column of the user's choice."""
     a = pilot.work.files.a
-    columns = sorted(
-        a.columns, key=lambda name: (name == pilot.work.setup.id_a, name != pilot.work.setup.treatment)
-    )
+    columns = sorted(a.columns, key=lambda name: (name == pilot.work.setup.id_a, name != pilot.work.setup.treatment))
     with st.columns(3)[0]:
         key = f"{PRIVATE}{pilot.work.source}_grouped"
         column = st.selectbox("Column of file A", columns, key=key, persist_state="session")

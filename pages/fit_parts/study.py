@@ -13,9 +13,7 @@ from reclink_core.planning.thresholds import Consequences
 
 def linked_study(pilot: Pilot) -> LinkedStudy:
     """The study of the chosen treatment and outcome, kept until they or the fit change."""
-    model = {
-        name: getattr(pilot.work.setup, name) for name in ("treatment", "outcome", "covariates", "family")
-    }
+    model = {name: getattr(pilot.work.setup, name) for name in ("treatment", "outcome", "covariates", "family")}
     return kept(
         f"{pilot.work.source}_study",
         (pilot.fit.curve, model),

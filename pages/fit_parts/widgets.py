@@ -29,9 +29,7 @@ def choice(work: Work, name: str, label: str, options: Mapping[Any, str], **widg
     st.selectbox(label, values, format_func=options.__getitem__, **keywords)
 
 
-def column(
-    work: Work, name: str, label: str, columns: Sequence[str], none: str = "None", **widget: Any
-) -> None:
+def column(work: Work, name: str, label: str, columns: Sequence[str], none: str = "None", **widget: Any) -> None:
     """One of a file's columns, or none."""
     choice(work, name, label, {None: none} | {one: one for one in columns}, **widget)
 

@@ -40,14 +40,10 @@ def choose_comparisons(appraiser: Appraiser) -> None:
     with st.expander("Compare other sets"):
         for position, column in enumerate(st.columns(MOST_COMPARISONS)):
             chosen = bind(f"comparison_{position}", sets[position], partial(store, position))
-            column.multiselect(
-                f"Set {position + 2}", list(names), format_func=names.__getitem__, wrap=True, **chosen
-            )
+            column.multiselect(f"Set {position + 2}", list(names), format_func=names.__getitem__, wrap=True, **chosen)
         if any(own):
             st.button(
-                "Go back to the usual alternatives",
-                on_click=state.update,
-                args=({"identifiers.comparisons": ()},),
+                "Go back to the usual alternatives", on_click=state.update, args=({"identifiers.comparisons": ()},)
             )
 
 
@@ -88,9 +84,7 @@ def _from_pilot(key: str) -> None:
 
 def _edit_one(plan: Plan) -> None:
     names = offered(plan)
-    key = st.selectbox(
-        "Identifier", list(names), format_func=names.__getitem__, key="edited", persist_state="session"
-    )
+    key = st.selectbox("Identifier", list(names), format_func=names.__getitem__, key="edited", persist_state="session")
     _rates(Catalogue(plan.identifiers), key)
     with st.container(horizontal=True):
         if any(edit.identifier == key for edit in plan.identifiers.edits):
@@ -110,9 +104,7 @@ def _add_own(plan: Plan) -> None:
     with st.form("own_identifier", border=False):
         left, right = st.columns(2)
         left.text_input("Name", max_chars=derived.spec("identifiers.own.name").max_length, key="own_name")
-        right.selectbox(
-            "HIPAA tier", list(TIER_NAMES), index=2, format_func=TIER_NAMES.__getitem__, key="own_tier"
-        )
+        right.selectbox("HIPAA tier", list(TIER_NAMES), index=2, format_func=TIER_NAMES.__getitem__, key="own_tier")
         st.form_submit_button("Add it", on_click=add, disabled=len(plan.identifiers.own) >= MOST_OWN)
     st.caption(f"Up to {MOST_OWN}, each unrelated to the others. Set its rates under “Change an identifier”.")
 

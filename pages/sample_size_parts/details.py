@@ -78,34 +78,20 @@ def uncertain_accuracy() -> None:
             _review_inputs()
         else:
             for name in plan.accuracy_names:
-                for column, end, usual in zip(
-                    st.columns(2), ("low", "high"), plausible_range(plan, name), strict=True
-                ):
+                for column, end, usual in zip(st.columns(2), ("low", "high"), plausible_range(plan, name), strict=True):
                     with column:
                         field(f"uncertainty.{name}_{end}", placeholder=f"{100 * usual:g}")
         field("uncertainty.assurance")
     with right:
         assurance = assure(plan)
-        say(
-            sizing_words.assured_answer(plan, assurance),
-            sizing_words.intervals(plan, size_study(plan), assurance),
-        )
-        chart(
-            sizing_charts.assurance_chart(plan, assurance),
-            "Assurance against the people enrolled",
-            height=320,
-        )
+        say(sizing_words.assured_answer(plan, assurance), sizing_words.intervals(plan, size_study(plan), assurance))
+        chart(sizing_charts.assurance_chart(plan, assurance), "Assurance against the people enrolled", height=320)
 
 
 def cost() -> None:
     """Whether better identifiers pay for themselves."""
     plan = state.plan()
-    fields(
-        "cost.per_person",
-        "cost.price",
-        "cost.price_per_person",
-        *(f"cost.{name}" for name in plan.accuracy_names),
-    )
+    fields("cost.per_person", "cost.price", "cost.price_per_person", *(f"cost.{name}" for name in plan.accuracy_names))
     say(sizing_words.cost_answer(compare_costs(plan)))
 
 
@@ -113,23 +99,13 @@ def _axis_inputs(name: str, paths: list[str], default: int) -> tuple[str, tuple[
     """Which input an axis shows, and over what range. The range follows the plan until it is typed."""
     choice, *ends = st.columns([2, 1, 1])
     path = choice.selectbox(
-        name,
-        paths,
-        default,
-        lambda path: derived.spec(path).title,
-        key=f"grid_{name}",
-        persist_state="session",
+        name, paths, default, lambda path: derived.spec(path).title, key=f"grid_{name}", persist_state="session"
     )
     spec, typed = derived.spec(path), []
     for column, label, end in zip(ends, ("From", "To"), grid.default_range(state.plan(), path), strict=True):
         key = f"grid_{name}_{path}_{label}"
         value = column.number_input(
-            label,
-            value=None,
-            format="%g",
-            placeholder=f"{end * spec.scale:g}",
-            key=key,
-            persist_state="session",
+            label, value=None, format="%g", placeholder=f"{end * spec.scale:g}", key=key, persist_state="session"
         )
         typed.append(end if value is None else value / spec.scale)
     return path, (typed[0], typed[1])

@@ -3,12 +3,11 @@
 import streamlit as st
 
 from pages.common.fields import accuracy_fields, field, fields, rows_editor
-from reclink_core.planning.design_inputs import Group
+from reclink_core.planning.design_inputs import FILE_B_INPUT, Group
 from reclink_core.planning.grid import effect_path
 from reclink_core.planning.plan import Plan
 
 _BASELINE = {"continuous": "design.sd", "count": "design.mean_count"}
-_FILE_B = {"continuous": "design.file_b_mean", "binary": "design.file_b_risk", "count": "design.file_b_count"}
 
 
 def main_inputs(plan: Plan) -> None:
@@ -36,6 +35,6 @@ def more_inputs(plan: Plan) -> None:
     entry = ["design.effect_as"] if plan.kind in ("proportions", "binary") else []
     entry += ["accuracy.false_links_as"] if plan.link_is_outcome else []
     fields("meaning", *entry, *([] if plan.kind == "known_n" else ["design.method"]))
-    if plan.kind in _FILE_B:
+    if plan.kind in FILE_B_INPUT:
         own = {"continuous": ["design.explained", "design.mean"], "count": ["design.dispersion"]}
-        fields("design.confounding", *own.get(plan.kind, []), _FILE_B[plan.kind])
+        fields("design.confounding", *own.get(plan.kind, []), f"design.{FILE_B_INPUT[plan.kind]}")

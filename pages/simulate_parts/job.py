@@ -45,9 +45,7 @@ class Job:
                 st.button("Stop", on_click=self.stop, help="Keeps the replicates that have finished.")
             while not self._future.done():
                 self._watched = time.monotonic()
-                bar.progress(
-                    self.done / self.asked, f"Simulating: {self.done:,} of {self.asked:,} replicates"
-                )
+                bar.progress(self.done / self.asked, f"Simulating: {self.done:,} of {self.asked:,} replicates")
                 wait([self._future], timeout=0.2)
             place.empty()
         return self._future.result()

@@ -24,9 +24,7 @@ def count(label: str, key: str, value: int, least: int = 1, most: int = MOST_REC
 
 def share(label: str, key: str, value: float) -> float:
     """A proportion, entered as a percentage."""
-    return round(
-        st.number_input(f"{label} (%)", 0.0, 100.0, round(100.0 * value, 6), 1.0, "%g", **kept(key)) / 100, 9
-    )
+    return round(st.number_input(f"{label} (%)", 0.0, 100.0, round(100.0 * value, 6), 1.0, "%g", **kept(key)) / 100, 9)
 
 
 def _real(label: str, key: str, value: float, limit: float, step: float) -> float:
@@ -47,9 +45,7 @@ def threshold_settings() -> ThresholdSettings:
         birth_day_missing=share("Birth day missing in file B", "day_missing", usual.birth_day_missing),
         zip_missing=share("ZIP missing in file B", "zip_missing", usual.zip_missing),
         effect=_real("Treatment effect, in standard deviations", "effect", usual.effect, 100.0, 0.05),
-        correlations=(
-            _real("Correlation of treatment and covariate", "a", usual.correlations[0], 0.99, 0.1),
-        ),
+        correlations=(_real("Correlation of treatment and covariate", "a", usual.correlations[0], 0.99, 0.1),),
         ratios=(_real("Covariate's effect over the treatment's", "ratio", usual.ratios[0], 1000.0, 1.0),),
     )
 
@@ -64,10 +60,8 @@ def multilevel_settings() -> multilevel.MultilevelSettings:
     name = st.selectbox("Scenario", [*scenarios, _OWN], index=2, format_func=described, **kept("scenario"))
     scenario = scenarios.get(name) or multilevel.Scenario(
         name,
-        count("Hospitals in file A", "hospitals_a", 100, 2, 10_000)
-        * (count("Records in each", "each_a", 10),),
-        count("Hospitals in file B", "hospitals_b", 1_000, 2, 10_000)
-        * (count("Records in each", "each_b", 200),),
+        count("Hospitals in file A", "hospitals_a", 100, 2, 10_000) * (count("Records in each", "each_a", 10),),
+        count("Hospitals in file B", "hospitals_b", 1_000, 2, 10_000) * (count("Records in each", "each_b", 200),),
         share("Share of file A that is in file B", "overlap", 1.0),
     )
     return multilevel.MultilevelSettings((scenario,), multilevel.ALL_RECALLS)

@@ -68,9 +68,7 @@ class _Forecaster:
     def unsized(self, sets: Sequence[Keys], pessimistic: bool = False) -> list[Appraisal]:
         """Each set at its best threshold."""
         inputs = self.catalogue.inputs
-        fields = {
-            keys: self.catalogue.fields(keys) for keys in sets if (keys, pessimistic) not in self._found
-        }
+        fields = {keys: self.catalogue.fields(keys) for keys in sets if (keys, pessimistic) not in self._found}
         new = sorted(fields, key=lambda keys: list(map(id, fields[keys])))  # Neighbours share their work.
         forecasts = forecast_sets(
             (fields[keys] for keys in new),
@@ -131,9 +129,7 @@ class Appraiser:
         sized = {}
         if usable:
             changes = self._accuracy(*usable)
-            sizes = np.column_stack(
-                [solve(self.plan, changes) for solve in (sizing.people_needed, sizing.power_of)]
-            )
+            sizes = np.column_stack([solve(self.plan, changes) for solve in (sizing.people_needed, sizing.power_of)])
             sized = {each.keys: self._sized(each, *size) for each, size in zip(usable, sizes, strict=True)}
         return [sized.get(each.keys) or self._sized(each, np.inf, self.plan.design.alpha) for each in found]
 

@@ -104,9 +104,7 @@ class Catalogue:
                 spread = frequencies.with_chance_agreement(spread, 1 / edit.one_in)
             error = entry.error if edit.error is None else edit.error
             missing = entry.missing if edit.missing is None else edit.missing
-            self._identifiers[key] = Identifier(
-                label(key), spread.frequency, 1 - error, missing, spread.share
-            )
+            self._identifiers[key] = Identifier(label(key), spread.frequency, 1 - error, missing, spread.share)
         return self._identifiers[key]
 
     def tidy(self, keys: Iterable[str]) -> Keys:
@@ -123,24 +121,9 @@ class Catalogue:
         Of nested identifiers only the finest is used. One that overlaps another keeps only what it adds.
         """
         birth, place, ssn = (_finest(family, keys) for family in (BIRTH, PLACE, SSN))
-        overlaps = {
-            "first_name": _finest(("sex",), keys),
-            "initials": _finest(NAMES[1:], keys),
-            "hospital": place,
-        }
+        overlaps = {"first_name": _finest(("sex",), keys), "initials": _finest(NAMES[1:], keys), "hospital": place}
         own = (each.name for each in self.inputs.own)
-        order = (
-            birth,
-            place,
-            "sex",
-            "first_name",
-            "surname",
-            "initials",
-            "hospital",
-            "admission_date",
-            ssn,
-            *own,
-        )
+        order = (birth, place, "sex", "first_name", "surname", "initials", "hospital", "admission_date", ssn, *own)
         used = self.tidy(keys)
         return tuple(self._beyond(key, overlaps.get(key, "")) if key in used else None for key in order)
 

@@ -57,9 +57,7 @@ def alternatives(appraiser: Appraiser) -> list[Keys]:
         sets = [names.named.keys, names.initials.keys, names.unnamed.keys, indirect]
         sets.append(safe_harbor(catalogue, requested))
         decisive = names.initials.enough and not names.unnamed.enough
-        if (
-            indirect != names.unnamed.keys and not decisive
-        ):  # Make room for the set with no direct identifier.
+        if indirect != names.unnamed.keys and not decisive:  # Make room for the set with no direct identifier.
             sets.remove(names.initials.keys)
     return [keys for keys in dict.fromkeys(sets) if keys and keys != requested][:MOST_COMPARISONS]
 

@@ -42,9 +42,7 @@ def add_own(plan: Plan, name: str, tier: Tier) -> Plan:
 def remove_own(plan: Plan, name: str) -> Plan:
     """Take one of the user's own identifiers out of everything that mentions it."""
     inputs = plan.identifiers
-    ticked, *comparisons = (
-        [key for key in keys if key != name] for keys in (inputs.ticked, *inputs.comparisons)
-    )
+    ticked, *comparisons = ([key for key in keys if key != name] for keys in (inputs.ticked, *inputs.comparisons))
     own = [each for each in inputs.own if each.name != name]
     changes = {"identifiers.own": own, "identifiers.ticked": ticked, "identifiers.comparisons": comparisons}
     return change(plan, name).changed(changes)
@@ -54,9 +52,7 @@ def adopt_forecast(plan: Plan) -> Plan:
     """Make the request's forecast, at its best threshold, the plan's accuracy."""
     curve = appraiser_for(plan).request.curve
     scaled = replace(curve, count=curve.count * plan.design.n / curve.n_records, n_records=plan.design.n)
-    return adopt(
-        plan, scaled if scaled.has_error_rates == curve.has_error_rates else curve, source="forecast"
-    )
+    return adopt(plan, scaled if scaled.has_error_rates == curve.has_error_rates else curve, source="forecast")
 
 
 def uses_forecast(plan: Plan) -> bool:

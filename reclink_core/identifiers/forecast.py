@@ -137,9 +137,7 @@ def forecast(
     )
     # The lattice's first axes are its best, and a fixed order makes the result independent of the given one.
     ordered = sorted(identifiers, key=lambda each: (-len(each.spread.share), each.bits, each.name))
-    (result,) = forecast_sets(
-        [ordered], registry_size, overlap, poor_records=poor_records, cohort_size=cohort_size
-    )
+    (result,) = forecast_sets([ordered], registry_size, overlap, poor_records=poor_records, cohort_size=cohort_size)
     return result
 
 

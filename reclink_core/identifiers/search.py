@@ -50,9 +50,7 @@ def search(appraiser: Appraiser, cap: int = MOST_SETS) -> Search:
                 if found[each.keys].enough:
                     least = found[each.keys]
                     break
-        waiting = [
-            each.keys for each in reductions(catalogue, least.keys if least else ()) if each.keys not in found
-        ]
+        waiting = [each.keys for each in reductions(catalogue, least.keys if least else ()) if each.keys not in found]
     sets = sorted((each for each in found.values() if each.keys), key=_exposure)
     possible = max(int(np.prod([len(family) for family in options])) - 1, len(sets))
     return Search(sets, possible, found[appraiser.requested], least)
@@ -109,7 +107,4 @@ def _shortlist(catalogue: Catalogue, options: list[list[Keys]], cap: int) -> lis
         band = np.floor(position / (0.005 * 1.2**widening)) * len(TIERS) + tier[best_first]
         kept = best_first[np.unique(band, return_index=True)[1]]
     picks = zip(*np.unravel_index(kept, list(map(len, options))), strict=True)
-    return [
-        catalogue.tidy(key for family, i in zip(options, pick, strict=True) for key in family[i])
-        for pick in picks
-    ]
+    return [catalogue.tidy(key for family, i in zip(options, pick, strict=True) for key in family[i]) for pick in picks]

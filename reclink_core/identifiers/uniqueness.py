@@ -22,9 +22,7 @@ def share_unique(identifiers: Iterable[Identifier], population: float) -> float:
     share: Array = np.ones(1)
     for identifier in identifiers:
         own = np.rint(-np.log(identifier.spread.frequency) / _STEP).astype(int)
-        mass = np.bincount(
-            np.add.outer(rarity, own).ravel(), np.outer(share, identifier.spread.share).ravel()
-        )
+        mass = np.bincount(np.add.outer(rarity, own).ravel(), np.outer(share, identifier.spread.share).ravel())
         rarity = np.flatnonzero(mass)
         share = mass[rarity]
     twin = np.minimum(np.exp(-_STEP * rarity), 1 - 1e-16)

@@ -25,14 +25,11 @@ _MONEY: dict[str, Any] = {"low": 0.0, "high": 1e12}
 class AccuracyInputs(Section):
     """Sensitivity and FPF when a link is the outcome; share linked and precision when it brings one."""
 
-    sensitivity: float = Input(
-        0.9, "Sensitivity", "The share of people with the event who are linked.", **SENSITIVITY
-    )
+    sensitivity: float = Input(0.9, "Sensitivity", "The share of people with the event who are linked.", **SENSITIVITY)
     fpf: float = Input(
         0.002,
         "FPF",
-        "False positive fraction: the share of people without the event who are falsely linked. "
-        "0.1% is 1 in 1,000.",
+        "False positive fraction: the share of people without the event who are falsely linked. 0.1% is 1 in 1,000.",
         **FPF,
     )
     error_source: Source = Input("assumed", "Source of the sensitivity and FPF", options=SOURCES)
@@ -50,13 +47,9 @@ class AccuracyInputs(Section):
     link_source: Source = Input("assumed", "Source of the share linked and precision", options=SOURCES)
 
     differs: bool = Input(
-        False,
-        "Accuracy differs by group",
-        "For example when one group's names change or are misspelt more often.",
+        False, "Accuracy differs by group", "For example when one group's names change or are misspelt more often."
     )
-    sensitivity_2: float | None = Input(
-        None, "Sensitivity in group 2", "Empty: as in group 1.", **SENSITIVITY
-    )
+    sensitivity_2: float | None = Input(None, "Sensitivity in group 2", "Empty: as in group 1.", **SENSITIVITY)
     fpf_2: float | None = Input(None, "FPF in group 2", "Empty: as in group 1.", **FPF)
     share_2: float | None = Input(None, "Share linked in group 2", "Empty: as in group 1.", **_SHARE)
     precision_2: float | None = Input(None, "Precision in group 2", "Empty: as in group 1.", **_SHARE)
@@ -68,11 +61,7 @@ class UncertaintyInputs(Section):
     kind: Literal["none", "review", "range"] = Input(
         "none",
         "What is known about the accuracy",
-        options={
-            "none": "The values entered",
-            "review": "Counts from a review",
-            "range": "A plausible range",
-        },
+        options={"none": "The values entered", "review": "Counts from a review", "range": "A plausible range"},
     )
     assurance: float = Input(
         0.9,

@@ -31,9 +31,7 @@ def _cuts(curve: ThresholdCurve, chosen: int, smallest: float) -> tuple[Array, i
     last = len(linked) - 1
     if curve.n_records - linked[last] < smallest:
         linked[last] = curve.n_records
-    allowed = np.flatnonzero(
-        (linked >= smallest) & ((linked <= linked[last] - smallest) | (linked == linked[last]))
-    )
+    allowed = np.flatnonzero((linked >= smallest) & ((linked <= linked[last] - smallest) | (linked == linked[last])))
     require(
         len(allowed),
         f"Fewer than {SMALLEST_CELL} records have a candidate, which is too few to share in a plan: use larger files.",
@@ -42,9 +40,7 @@ def _cuts(curve: ThresholdCurve, chosen: int, smallest: float) -> tuple[Array, i
 
     landmarks = [curve.choose(rule).n_linked for rule in ("npp", "p50", "p99")]
     by_count = np.searchsorted(linked, [*landmarks, *np.linspace(0, linked[last], _SPREAD)])
-    by_score = np.searchsorted(
-        -rows.threshold, -np.linspace(rows.threshold[0], rows.threshold[last], _SPREAD)
-    )
+    by_score = np.searchsorted(-rows.threshold, -np.linspace(rows.threshold[0], rows.threshold[last], _SPREAD))
     kept = {last, chosen}
     for row in allowed if len(allowed) <= MOST_ROWS else np.minimum([*by_count, *by_score], last):
         if np.abs(linked[row] - np.array([0, *linked[list(kept)]])).min() >= smallest:
@@ -111,21 +107,15 @@ def adopt(
         rounded = {"n_b": _rounded(pilot.n_b), "overlap": pilot.overlap and float(f"{pilot.overlap:.2g}")}
         pilot = pilot.model_copy(update=rounded | ({"registry_size": rounded["n_b"]} if same_file else {}))
     stored = StoredCurve.model_validate(
-        {"source": source, "pilot": pilot, **_condensed(curve, threshold, smallest)}
+        {"source": source, "meaning": plan.meaning, "pilot": pilot, **_condensed(curve, threshold, smallest)}
     )
     return move_threshold(plan.changed({"curve": stored}), stored.threshold)
 
 
 def move_threshold(plan: Plan, threshold: float) -> Plan:
     """Take the plan's accuracy from the curve that it already holds, at `threshold`."""
-    assert plan.curve is not None
-    curve = plan.curve.restore()
-    best_choice(plan, curve)  # Refuses a curve that cannot serve this meaning of a link.
-    choice = curve.at(threshold)
+    assert plan.curve is not None and plan.curve.meaning == plan.meaning
+    choice = plan.curve.restore().at(threshold)
     accuracy = with_accuracy(plan, *(getattr(choice, name) for name in plan.accuracy_names))
-    origin = {
-        plan.source_path: plan.curve.source,
-        "curve.threshold": choice.threshold,
-        "uncertainty.kind": "none",
-    }
-    return plan.changed(accuracy | origin | {"curve.meaning": plan.meaning})
+    origin = {plan.source_path: plan.curve.source, "curve.threshold": choice.threshold, "uncertainty.kind": "none"}
+    return plan.changed(accuracy | origin)

@@ -50,9 +50,7 @@ def _one_risk(name: str, value: float) -> float:
     return float(proportion(name, value, strict=True))
 
 
-def _groups(
-    ratio: float, sensitivity: PerGroup, fpf: PerGroup
-) -> tuple[list[float], list[float], list[float]]:
+def _groups(ratio: float, sensitivity: PerGroup, fpf: PerGroup) -> tuple[list[float], list[float], list[float]]:
     """Each group's relative size, sensitivity and FPF."""
     require(_within(ratio, 1e-3, 1e3), "The ratio of group 2 to group 1 must be from 0.001 to 1,000.")
     require(

@@ -18,9 +18,7 @@ _SPECS = {
         "The true share of all the study's people who have the event. Changing it scales each group's risk.",
         **RISK,
     ),
-    "accuracy.specificity": Spec(
-        "Specificity", "The share of people without the event who are not linked.", **FPF
-    ),
+    "accuracy.specificity": Spec("Specificity", "The share of people without the event who are not linked.", **FPF),
     "accuracy.ppv": Spec(
         "PPV", "Positive predictive value: the share of linked people who truly had the event.", **SENSITIVITY
     ),
@@ -46,9 +44,7 @@ def _event_rate(design: DesignInputs, scale: float = 1.0) -> float:
     if design.test == "contrast" and design.groups:
         return scale * sum(g.risk * g.size for g in design.groups) / sum(g.size for g in design.groups)
     risk = scale * design.risk
-    second = (
-        1 - max(1 - risk, 0) ** design.hazard_ratio if design.test == "survival" else scale * design.risk_2
-    )
+    second = 1 - max(1 - risk, 0) ** design.hazard_ratio if design.test == "survival" else scale * design.risk_2
     return (risk + design.ratio * second) / (1 + design.ratio)
 
 

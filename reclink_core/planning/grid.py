@@ -69,21 +69,14 @@ def default_range(plan: Plan, path: str) -> tuple[float, float]:
 
 
 def scenario_grid(
-    plan: Plan,
-    x_path: str,
-    x_range: tuple[float, float],
-    y_path: str,
-    y_range: tuple[float, float],
-    steps: int = 50,
+    plan: Plan, x_path: str, x_range: tuple[float, float], y_path: str, y_range: tuple[float, float], steps: int = 50
 ) -> Grid:
     """What the plan solves for, at `steps` values of each of two inputs, by the normal approximation."""
     for path, ends in ((x_path, x_range), (y_path, y_range)):
         spec = derived.spec(path)
         require(np.all(np.clip(ends, spec.low, spec.high) == ends), spec.out_of_range)
     require(x_path != y_path, "Both axes show the same input: choose two different ones.")
-    require(
-        x_range[0] < x_range[1] and y_range[0] < y_range[1], "Each range must rise: put its lower end first."
-    )
+    require(x_range[0] < x_range[1] and y_range[0] < y_range[1], "Each range must rise: put its lower end first.")
     return _answers(plan, x_path, np.linspace(*x_range, steps), y_path, np.linspace(*y_range, steps))
 
 
@@ -96,6 +89,4 @@ def scenario_curves(plan: Plan, grid: Grid) -> Grid:
 
 def _answers(plan: Plan, x_path: str, x: Array, y_path: str, y: Array) -> Grid:
     answer = _ANSWERS[plan.design.solve_for](plan, {x_path: x[None, :], y_path: y[:, None]})
-    return Grid(
-        x_path, y_path, x, y, np.broadcast_to(np.where(np.isinf(answer), np.nan, answer), (len(y), len(x)))
-    )
+    return Grid(x_path, y_path, x, y, np.broadcast_to(np.where(np.isinf(answer), np.nan, answer), (len(y), len(x))))

@@ -58,9 +58,7 @@ class Edit(Section):
     """What replaces one identifier's defaults. None keeps a default."""
 
     identifier: str
-    error: float | None = Input(
-        None, "Wrong", "The share of records in each file with a wrong value.", **_RATE
-    )
+    error: float | None = Input(None, "Wrong", "The share of records in each file with a wrong value.", **_RATE)
     missing: float | None = Input(None, "Missing", "The share of record pairs that lack it.", **_RATE)
     one_in: float | None = Input(
         None, "Shared by 1 in", "How often two different people have the same value.", low=1.0, high=1e12
@@ -94,11 +92,7 @@ class IdentifierInputs(Section):
     area: Literal["nation", "state", "county"] = Input(
         "nation",
         "Where the people live",
-        options={
-            "nation": "Across the United States",
-            "state": "In one state",
-            "county": "In one county or city",
-        },
+        options={"nation": "Across the United States", "state": "In one state", "county": "In one county or city"},
     )
     residents: int = Input(
         5_000_000, "Residents of that area", "Everyone, of any age.", low=1_000, high=10**8, step=100_000

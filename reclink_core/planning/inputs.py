@@ -55,9 +55,7 @@ class Spec:
 def Input(default: Any, label: str, help: str = "", **details: Any) -> Any:
     """Declare a field of a `Section`. `details` are those of `Spec`; a default of None makes it optional."""
     spec = Spec(label, help, optional=default is None, **details)
-    field = Field(
-        default, title=label, description=help, ge=spec.low, le=spec.high, max_length=spec.max_length
-    )
+    field = Field(default, title=label, description=help, ge=spec.low, le=spec.high, max_length=spec.max_length)
     field.metadata.append(spec)
     return field
 

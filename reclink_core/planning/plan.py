@@ -7,13 +7,7 @@ from typing import Any, get_args
 from pydantic import ValidationError
 
 from reclink_core.errors import InputError, require
-from reclink_core.planning.accuracy_inputs import (
-    AccuracyInputs,
-    CostInputs,
-    Meaning,
-    Source,
-    UncertaintyInputs,
-)
+from reclink_core.planning.accuracy_inputs import AccuracyInputs, CostInputs, Meaning, Source, UncertaintyInputs
 from reclink_core.planning.design_inputs import DesignInputs
 from reclink_core.planning.identifier_inputs import IdentifierInputs
 from reclink_core.planning.inputs import Input, Section, Spec, spec_of
@@ -64,9 +58,13 @@ class Plan(Section):
         return ("sensitivity", "fpf") if self.link_is_outcome else ("share", "precision")
 
     @property
+    def _source_name(self) -> str:
+        return "error_source" if self.link_is_outcome else "link_source"
+
+    @property
     def source_path(self) -> str:
         """The input that says where those two came from."""
-        return "accuracy.error_source" if self.link_is_outcome else "accuracy.link_source"
+        return f"accuracy.{self._source_name}"
 
     @property
     def source(self) -> Source:
@@ -88,7 +86,7 @@ class Plan(Section):
         values = self.model_dump()
         if changes.get("uncertainty.kind", "review") != "review" and self.uncertainty.before_review:
             before, values["uncertainty"]["before_review"] = values["uncertainty"]["before_review"], None
-            for name in (*self.accuracy_names, self.source_path.removeprefix("accuracy.")):
+            for name in (*self.accuracy_names, self._source_name):
                 values["accuracy"][name] = before[name]
         for path, value in changes.items():
             *sections, name = path.split(".")
@@ -102,17 +100,14 @@ class Plan(Section):
         return plan._reviewed() if plan.uncertainty.kind == "review" else plan
 
     def _reviewed(self) -> "Plan":
-        review, accuracy = self.uncertainty, self.accuracy
+        review, before = self.uncertainty, self.accuracy
         try:
-            estimates = map(float, from_review(review, accuracy, self.link_is_outcome))
-            found = dict(zip(self.accuracy_names, estimates, strict=True))
-            found_in = AccuracyInputs(
-                **vars(accuracy) | found | {self.source_path.removeprefix("accuracy."): "review"}
-            )
+            found = zip(self.accuracy_names, map(float, from_review(review, before, self.link_is_outcome)), strict=True)
+            accuracy = AccuracyInputs.model_validate({**vars(before), **dict(found), self._source_name: "review"})
         except ValueError:  # Counts that make no sense are kept, and refused where they are used.
             return self
-        review = review.model_copy(update={"before_review": review.before_review or accuracy})
-        return self.model_copy(update={"accuracy": found_in, "uncertainty": review})
+        review = review.model_copy(update={"before_review": review.before_review or before})
+        return self.model_copy(update={"accuracy": accuracy, "uncertainty": review})
 
 
 def _section_in(annotation: Any) -> type[Section] | None:

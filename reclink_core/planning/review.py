@@ -38,9 +38,7 @@ def from_review(
         review.missed_links <= review.non_links_reviewed,
         "There are more missed links than non-links reviewed: correct one of the two counts.",
     )
-    missed = beta(
-        review.missed_links + _JEFFREYS, review.non_links_reviewed - review.missed_links + _JEFFREYS
-    )
+    missed = beta(review.missed_links + _JEFFREYS, review.non_links_reviewed - review.missed_links + _JEFFREYS)
     links, non_links = review.links_reviewed, review.non_links_reviewed
     if review.sampling == "separately":
         require(

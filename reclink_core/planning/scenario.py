@@ -78,9 +78,7 @@ class Scenario:
             multiple = 1.0 if size is None else 100 * size
             return KnownSize(v.known_n, v.power, self.test, self.efficiency, attenuation, multiple)
         if kind == "contrast":
-            risks, sizes, weights = (
-                [getattr(g, name) for g in v.groups] for name in ("risk", "size", "weight")
-            )
+            risks, sizes, weights = ([getattr(g, name) for g in v.groups] for name in ("risk", "size", "weight"))
             excess = sum(weights) / max(sum(map(bool, weights)), 1)  # From weights typed as 0.333.
             weights = [weight and weight - excess for weight in weights]
             contrast = Contrast(risks, sizes, first, second, weights)

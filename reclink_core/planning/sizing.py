@@ -47,8 +47,8 @@ class Solution:
 class Sizing:
     """What `size_study` finds.
 
-    `type_1_error` is the real one. `power_if_ignored` is the real power with as many people as `perfect` has. `n_by_efficiency` is
-    the small-effect approximation: `perfect.n` over `efficiency`.
+    `power_if_ignored` is the real power with as many people as `perfect` has, and `type_1_error` the real
+    one of `actual`. `n_by_efficiency` is the small-effect approximation: `perfect.n` over `efficiency`.
     """
 
     actual: Solution
@@ -212,7 +212,6 @@ def power_curve(plan: Plan) -> PowerCurve:
         return PowerCurve(n, *(design.normal_power(scenario.n1_of(n), scenario.test) for design in designs))
     n = np.linspace(0.25, 2, 8) * solution.n
     exact = (
-        [design.power(n1, scenario.test, plan.design.method).value for n1 in scenario.n1_of(n)]
-        for design in designs
+        [design.power(n1, scenario.test, plan.design.method).value for n1 in scenario.n1_of(n)] for design in designs
     )
     return PowerCurve(n, *map(np.array, exact))

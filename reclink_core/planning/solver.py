@@ -48,9 +48,7 @@ def solve_n1(design: Design, test: Test, power: float, method: str) -> float:
     n1 = normal_n1(design, test, power)
     if method == "normal" or np.isinf(n1):
         return float(n1)
-    return float(
-        smallest(lambda n: design.power(n, test, method).value >= power - 1e-12, FEWEST, MOST_PEOPLE, n1)
-    )
+    return float(smallest(lambda n: design.power(n, test, method).value >= power - 1e-12, FEWEST, MOST_PEOPLE, n1))
 
 
 def type_1_error(design: Design, n1: float, test: Test, method: str) -> float:
@@ -102,8 +100,7 @@ def required_n1(design: Design, test: Test, power: float, method: str) -> int:
     check_power(power, test)
     require(
         design.effects[0].true != 0,
-        "The groups do not differ, so no sample size can detect an effect: "
-        "enter the smallest effect worth detecting.",
+        "The groups do not differ, so no sample size can detect an effect: enter the smallest effect worth detecting.",
     )
     n1 = solve_n1(design, test, power, method)
     check_valid(design, min(n1, MOST_PEOPLE), test, method)

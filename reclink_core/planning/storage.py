@@ -15,9 +15,7 @@ from reclink_core.planning.plan import Plan, explain
 FORMAT, VERSION = "reclink-plan", 1
 MOST_BYTES = 1_000_000
 
-_NOT_A_PLAN = (
-    "This is not a saved plan, or it is damaged: open a file saved from the Study page, or save it again."
-)
+_NOT_A_PLAN = "This is not a saved plan, or it is damaged: open a file saved from the Study page, or save it again."
 _TOO_LARGE = "This is larger than any plan (1 MB): open a file saved from the Study page."
 
 
@@ -42,9 +40,7 @@ def _first_missing(value: object, path: str = "") -> str | None:
         return next(filter(None, (_first_missing(item, path) for item in value)), None)
     if isinstance(value, BaseModel):
         for name, inner in value:
-            missing = (
-                _first_missing(inner, f"{path}{name}.") if name in value.model_fields_set else path + name
-            )
+            missing = _first_missing(inner, f"{path}{name}.") if name in value.model_fields_set else path + name
             if missing:
                 return missing
     return None
@@ -79,8 +75,7 @@ def from_token(token: str) -> Plan:
     except (ValueError, zlib.error):
         data = b""
     require(
-        data and unpacker.eof,
-        "This plan link is cut short or damaged: ask for the whole link, or for the plan file.",
+        data and unpacker.eof, "This plan link is cut short or damaged: ask for the whole link, or for the plan file."
     )
     return from_json(data)
 

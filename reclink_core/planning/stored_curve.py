@@ -27,7 +27,7 @@ class StoredCurve(Section):
     """A short `ThresholdCurve` and the threshold chosen on it. `adopt` makes one."""
 
     source: Source
-    meaning: Meaning = "is_outcome"
+    meaning: Meaning
     threshold: float
     score_name: ScoreName
     score: _Column

@@ -51,9 +51,7 @@ def consequences(plan: Plan, curve: ThresholdCurve, also: float | None = None) -
     rate = derived.event_rate(plan) if plan.link_is_outcome else None
     curve = curve.for_outcome if plan.link_is_outcome else curve
     efficiency = curve.efficiency(rate)
-    require(
-        np.any(efficiency > 0), "No threshold on this curve links anyone correctly: use a better linkage."
-    )
+    require(np.any(efficiency > 0), "No threshold on this curve links anyone correctly: use a better linkage.")
     accuracy = [getattr(curve.rows, name) for name in plan.accuracy_names]
     scenario = Scenario(plan, with_accuracy(plan, *accuracy))
     design, n1 = scenario.design, scenario.n1_of(plan.design.n)
@@ -64,14 +62,10 @@ def consequences(plan: Plan, curve: ThresholdCurve, also: float | None = None) -
     )
     shift = design.direction * design.statistic.mean * np.sqrt(n1) / design.statistic.sd
     variance = None if plan.link_is_outcome else (effect.observed / shift) ** 2
-    choices = {
-        rule: curve.choose(rule, event_rate=rate, variance=variance) for rule in _RULES[plan.link_is_outcome]
-    }
+    choices = {rule: curve.choose(rule, event_rate=rate, variance=variance) for rule in _RULES[plan.link_is_outcome]}
 
     thresholds, total = curve.rows.threshold, len(efficiency)
-    wanted = [choice.threshold for choice in choices.values() if choice.n_linked] + (
-        [] if also is None else [also]
-    )
+    wanted = [choice.threshold for choice in choices.values() if choice.n_linked] + ([] if also is None else [also])
     wanted += np.linspace(thresholds[0], thresholds[-1], _MOST_ROWS // 2).tolist()
     marked = np.maximum(np.searchsorted(-thresholds, np.negative(wanted), side="right") - 1, 0)
     row = np.union1d(marked, np.linspace(0, total - 1, min(total, _MOST_ROWS // 2)).round().astype(int))

@@ -21,23 +21,13 @@ class TradeoffInputs(Section):
     """The alternative linkage, the tables' grids, and the sensitivity-FPF curve."""
 
     sensitivity: float = Input(
-        0.95,
-        "Alternative sensitivity",
-        "The share of people with the event that the other rule links.",
-        **SENSITIVITY,
+        0.95, "Alternative sensitivity", "The share of people with the event that the other rule links.", **SENSITIVITY
     )
     fpf: float = Input(
-        0.005,
-        "Alternative FPF",
-        "The share of people without the event that the other rule falsely links.",
-        **FPF,
+        0.005, "Alternative FPF", "The share of people without the event that the other rule falsely links.", **FPF
     )
-    sensitivities: tuple[float, ...] = Input(
-        (0.7, 0.8, 0.9, 1.0), "Sensitivities", max_length=20, percent=True
-    )
-    fpfs: tuple[float, ...] = Input(
-        (0.001, 0.002, 0.005, 0.01, 0.015, 0.02), "FPFs", max_length=20, percent=True
-    )
+    sensitivities: tuple[float, ...] = Input((0.7, 0.8, 0.9, 1.0), "Sensitivities", max_length=20, percent=True)
+    fpfs: tuple[float, ...] = Input((0.001, 0.002, 0.005, 0.01, 0.015, 0.02), "FPFs", max_length=20, percent=True)
     rules: tuple[NamedRule, ...] = Input(
         (
             NamedRule(name="Strict", sensitivity=0.8, fpf=0.001),

@@ -19,9 +19,7 @@ def _gap_for(efficiency: Numbers, fpf: Numbers, event_rate: Numbers) -> Numbers:
     return (linear + np.sqrt(linear**2 + 4 * square * efficiency * fpf * (1 - fpf))) / (2 * square)
 
 
-def required_sensitivity(
-    sensitivity: Numbers, fpf: Numbers, new_fpf: Numbers, event_rate: Numbers
-) -> Numbers:
+def required_sensitivity(sensitivity: Numbers, fpf: Numbers, new_fpf: Numbers, event_rate: Numbers) -> Numbers:
     """The sensitivity that keeps the ARE when the FPF becomes `new_fpf`; nan if even 1 does not.
 
     Examples
@@ -34,9 +32,7 @@ def required_sensitivity(
     return np.where((needed <= 1 + _ROUNDING) & (new_fpf < 1), np.minimum(needed, 1), np.nan)[()]
 
 
-def break_even_fpf(
-    sensitivity: Numbers, fpf: Numbers, new_sensitivity: Numbers, event_rate: Numbers
-) -> Numbers:
+def break_even_fpf(sensitivity: Numbers, fpf: Numbers, new_sensitivity: Numbers, event_rate: Numbers) -> Numbers:
     """The FPF at which `new_sensitivity` has the same ARE; nan if even 0 does not.
 
     Examples
@@ -73,9 +69,7 @@ class Frontier:
         """The user's own pairs of sensitivity and FPF."""
         require(points, "The curve has no points: add at least one sensitivity and FPF.")
         sensitivity, fpf = np.array(sorted(points)).T
-        require(
-            np.all(sensitivity > fpf), "Each point's FPF must be below its sensitivity: correct that row."
-        )
+        require(np.all(sensitivity > fpf), "Each point's FPF must be below its sensitivity: correct that row.")
         return cls(sensitivity, fpf)
 
     def best(self, event_rate: Numbers) -> "BestPoint":

@@ -70,9 +70,7 @@ def accuracy_draws(plan: Plan) -> list[Array]:
     random = generator()
     if plan.uncertainty.kind == "review":
         beta = partial(random.beta, size=_DRAWS)
-        return list(
-            np.broadcast_arrays(*from_review(plan.uncertainty, plan.accuracy, plan.link_is_outcome, beta))
-        )
+        return list(np.broadcast_arrays(*from_review(plan.uncertainty, plan.accuracy, plan.link_is_outcome, beta)))
     draws = []
     for name in plan.accuracy_names:
         (low, high), value = plausible_range(plan, name), plan.get(f"accuracy.{name}")
@@ -98,9 +96,7 @@ def assure(plan: Plan) -> Assurance:
     needed = np.nan_to_num(people_needed(plan, changes), nan=np.inf, posinf=np.inf)
     efficiency = np.nan_to_num(Scenario(plan, changes).efficiency)
     order = np.argsort(needed)
-    low, high, assured = (
-        order[int(np.ceil(q * _DRAWS)) - 1] for q in (*_INTERVAL, plan.uncertainty.assurance)
-    )
+    low, high, assured = (order[int(np.ceil(q * _DRAWS)) - 1] for q in (*_INTERVAL, plan.uncertainty.assurance))
 
     def size(draw: int) -> float:
         """By the plan's own method, so that small counts are treated as in the headline."""

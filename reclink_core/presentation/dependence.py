@@ -104,14 +104,10 @@ def rates_tables(plan: Plan, setting: Setting, rates: ErrorRates) -> list[pd.Dat
             _chance(one.share_reviewed(setting.overlap / setting.candidates)) for one in both
         ],
     }
-    person_rows = {
-        names[name]: [percent(getattr(one, name), 3) for one in persons] for name in plan.accuracy_names
-    }
+    person_rows = {names[name]: [percent(getattr(one, name), 3) for one in persons] for name in plan.accuracy_names}
     person_rows["People needed"] = [people(_needed(plan, one)) for one in persons]
     return [
-        pd.DataFrame(
-            [[name, *cells] for name, cells in rows.items()], columns=[title, "Independent", "Correlated"]
-        )
+        pd.DataFrame([[name, *cells] for name, cells in rows.items()], columns=[title, "Independent", "Correlated"])
         for title, rows in (("Per pair of records", pair_rows), ("Per person", person_rows))
     ]
 
@@ -240,11 +236,7 @@ def findings_table(findings: list[Finding]) -> pd.DataFrame:
         {
             "Sample": capitalised(found.kind),
             "Pairs": people(test.n_pairs),
-            "Test": "Mixture χ²"
-            if found.kind == "unlabelled pairs"
-            else "T, projected"
-            if test.projected
-            else "T",
+            "Test": "Mixture χ²" if found.kind == "unlabelled pairs" else "T, projected" if test.projected else "T",
             "Statistic": number(test.statistic),
             "Degrees of freedom": people(test.degrees_of_freedom),
             "χ² p": "under 0.001" if test.chi_square_p < 0.001 else number(test.chi_square_p, 2),

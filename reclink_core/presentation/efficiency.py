@@ -27,10 +27,7 @@ def _accuracy(plan: Plan) -> list[float]:
 
 def _titles(plan: Plan) -> list[str]:
     if plan.link_is_outcome:
-        return [
-            "Sensitivity (events that are found)",
-            "FPF (people without the event who are falsely linked)",
-        ]
+        return ["Sensitivity (events that are found)", "FPF (people without the event who are falsely linked)"]
     return ["Share linked", "Precision (links that are right)"]
 
 
@@ -59,9 +56,7 @@ def _false_link_axis(plan: Plan, x: Array, log: bool) -> dict[str, object]:
 
 def _plan_point(plan: Plan, x: Array, y: float) -> dict[str, object]:
     """An FPF of zero is drawn at the edge of a log axis."""
-    return points(
-        [max(_accuracy(plan)[1], x[0])], [y], "This plan", size=16, showlegend=True, hoverinfo="skip"
-    )
+    return points([max(_accuracy(plan)[1], x[0])], [y], "This plan", size=16, showlegend=True, hoverinfo="skip")
 
 
 def _tidy(values: Array, digits: int) -> Array:
@@ -81,9 +76,7 @@ def efficiency_map(plan: Plan, *, log: bool = True, multiplier: bool = False) ->
         surface = heatmap(x, y, 1 / z, "Sample-size multiplier", hoverinfo="skip", **style)
     else:
         levels = {"start": 0.1, "end": 0.9, "size": 0.1}
-        surface = heatmap(
-            x, y, z, "Efficiency", percent=True, hoverinfo="skip", contours=levels, zmin=0, zmax=1
-        )
+        surface = heatmap(x, y, z, "Efficiency", percent=True, hoverinfo="skip", contours=levels, zmin=0, zmax=1)
 
     lattice = _tidy(x[::2] if log and plan.link_is_outcome else x, 2), _tidy(np.linspace(y[0], 1, 26), 2)
     across, up = (values.ravel() for values in np.meshgrid(*lattice))

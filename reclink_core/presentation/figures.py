@@ -15,14 +15,8 @@ from numpy.typing import ArrayLike
 Trace = dict[str, Any]
 
 # Okabe and Ito's colour-blind-safe set, less the colours that vanish on white or on black.
-COLOURS = BLUE, ORANGE, GREEN, RED, PINK, SKY = (
-    "#1f83c4",
-    "#e69f00",
-    "#009e73",
-    "#d55e00",
-    "#cc79a7",
-    "#56b4e9",
-)
+BLUE, ORANGE, GREEN, RED, PINK = "#1f83c4", "#e69f00", "#009e73", "#d55e00", "#cc79a7"
+COLOURS = BLUE, ORANGE, GREEN, RED, PINK, "#56b4e9"
 GREY = "#8a8f98"
 SYMBOLS = "circle", "square", "diamond", "triangle-up", "triangle-down", "cross", "x"
 SCALE = [[0, "#440154"], [0.25, "#3b528b"], [0.5, "#21918c"], [0.75, "#5ec962"], [1, "#fde725"]]  # Viridis.
@@ -41,46 +35,22 @@ def axis(title: str, *, percent: bool = False, log: bool = False, **more: Any) -
         more["type"] = "log"
         if "range" in more:
             more["range"] = np.log10(more["range"]).tolist()
-    return {
-        "title": {"text": title},
-        "automargin": True,
-        "zeroline": False,
-        "fixedrange": True,
-        **formats,
-        **more,
-    }
+    return {"title": {"text": title}, "automargin": True, "zeroline": False, "fixedrange": True, **formats, **more}
 
 
-def line(
-    x: ArrayLike, y: ArrayLike, name: str, colour: str = BLUE, dash: str = "solid", **more: Any
-) -> Trace:
+def line(x: ArrayLike, y: ArrayLike, name: str, colour: str = BLUE, dash: str = "solid", **more: Any) -> Trace:
     """A line. Pass `shape="hv"` for steps."""
     style = {"color": colour, "dash": dash, "width": 2.5, "shape": more.pop("shape", "linear")}
     return {"type": "scatter", "mode": "lines", "x": x, "y": y, "name": name, "line": style, **more}
 
 
 def points(
-    x: ArrayLike,
-    y: ArrayLike,
-    name: str,
-    colour: str = RED,
-    symbol: str = "circle",
-    size: int = 12,
-    **more: Any,
+    x: ArrayLike, y: ArrayLike, name: str, colour: str = RED, symbol: str = "circle", size: int = 12, **more: Any
 ) -> Trace:
     """Markers. Pass `text=[...]` to label them."""
     marker = {"color": colour, "symbol": symbol, "size": size, "line": {"color": "white", "width": 1.5}}
     mode = {"mode": "markers+text", "textposition": "top center"} if "text" in more else {"mode": "markers"}
-    return {
-        "type": "scatter",
-        "x": x,
-        "y": y,
-        "name": name,
-        "marker": marker,
-        "cliponaxis": False,
-        **mode,
-        **more,
-    }
+    return {"type": "scatter", "x": x, "y": y, "name": name, "marker": marker, "cliponaxis": False, **mode, **more}
 
 
 def bars(x: ArrayLike, y: ArrayLike, name: str, colour: str | Sequence[str] = BLUE, **more: Any) -> Trace:
@@ -88,9 +58,7 @@ def bars(x: ArrayLike, y: ArrayLike, name: str, colour: str | Sequence[str] = BL
     return {"type": "bar", "x": x, "y": y, "name": name, "marker": {"color": colour}, **more}
 
 
-def heatmap(
-    x: ArrayLike, y: ArrayLike, z: ArrayLike, name: str, *, percent: bool = False, **more: Any
-) -> Trace:
+def heatmap(x: ArrayLike, y: ArrayLike, z: ArrayLike, name: str, *, percent: bool = False, **more: Any) -> Trace:
     """A heatmap with labelled contours. `z[i, j]` is at `y[i]` and `x[j]`."""
     number_format = ".3~p" if percent else ",.4~r"
     contours = {"coloring": "heatmap", "showlabels": True, "labelformat": number_format}
@@ -115,11 +83,7 @@ def guide(*, x: float | None = None, y: float | None = None) -> dict[str, Any]:
     """A dotted line across the chart, for `figure(shapes=[...])`."""
     across = {"xref": "paper", "x0": 0, "x1": 1, "y0": y, "y1": y}
     down = {"yref": "paper", "y0": 0, "y1": 1, "x0": x, "x1": x}
-    return {
-        "type": "line",
-        "line": {"color": GREY, "dash": "dot", "width": 1.5},
-        **(across if x is None else down),
-    }
+    return {"type": "line", "line": {"color": GREY, "dash": "dot", "width": 1.5}, **(across if x is None else down)}
 
 
 def figure(traces: Iterable[Trace], x: dict[str, Any], y: dict[str, Any], **layout: Any) -> go.Figure:
@@ -131,6 +95,4 @@ def figure(traces: Iterable[Trace], x: dict[str, Any], y: dict[str, Any], **layo
         "dragmode": False,
         "template": {"layout": {"font": {}}},  # Copying a full template takes longer than drawing the chart.
     }
-    return go.Figure(
-        {"data": list(traces), "layout": {"xaxis": x, "yaxis": y, **defaults, **layout}}, _validate=False
-    )
+    return go.Figure({"data": list(traces), "layout": {"xaxis": x, "yaxis": y, **defaults, **layout}}, _validate=False)

@@ -10,18 +10,7 @@ from reclink_core.linkage.diagnostics import Truth, is_linked
 from reclink_core.linkage.fit import Fit
 from reclink_core.linkage.regression import Family
 from reclink_core.planning.curve import Choice
-from reclink_core.presentation.figures import (
-    BLUE,
-    GREY,
-    ORANGE,
-    axis,
-    bars,
-    figure,
-    guide,
-    label,
-    line,
-    points,
-)
+from reclink_core.presentation.figures import BLUE, GREY, ORANGE, axis, bars, figure, guide, label, line, points
 from reclink_core.presentation.words import (
     MISSING,
     SCORE_NAMES,
@@ -34,11 +23,7 @@ from reclink_core.presentation.words import (
 )
 
 FAMILY_NAMES: dict[Family, str] = {"linear": "Linear", "logistic": "Logistic", "poisson": "Poisson"}
-_EFFECTS: dict[Family, str] = {
-    "linear": "difference in means",
-    "logistic": "odds ratio",
-    "poisson": "rate ratio",
-}
+_EFFECTS: dict[Family, str] = {"linear": "difference in means", "logistic": "odds ratio", "poisson": "rate ratio"}
 _IMBALANCE = 0.1  # The usual mark for a standardised difference that matters.
 
 
@@ -65,11 +50,7 @@ def calibration_chart(truth: Truth) -> go.Figure:
     return figure(
         [
             line([0, 1], [0, 1], "Perfect calibration", GREY, "dot"),
-            marks
-            | {
-                "error_y": {"array": chance, "color": BLUE},
-                "hovertext": bands["records"].map(people).tolist(),
-            },
+            marks | {"error_y": {"array": chance, "color": BLUE}, "hovertext": bands["records"].map(people).tolist()},
         ],
         axis("Link probability", percent=True, range=[-0.02, 1.02]),
         axis("Share that are right", percent=True, range=[-0.02, 1.02]),
@@ -86,9 +67,7 @@ def pairs_table(fit: Fit, a: pd.DataFrame, b: pd.DataFrame, rows: Array, choice:
         "ID in B": links["id_b"].astype("str").to_numpy(),
     }
     for field in fit.fields:
-        values = zip(
-            a[field.column_a].iloc[fit.row_a[rows]], b[field.column_b].iloc[fit.row_b[rows]], strict=True
-        )
+        values = zip(a[field.column_a].iloc[fit.row_a[rows]], b[field.column_b].iloc[fit.row_b[rows]], strict=True)
         table[f"{field.name} (A | B)"] = np.array(
             [x if x == y else f"{x or MISSING} | {y or MISSING}" for x, y in values]
         )

@@ -35,9 +35,7 @@ _LONGEST_BAR = 5  # times the people available, or the fewest needed; longer bar
 def people_chart(appraiser: Appraiser, rows: list[Compared]) -> go.Figure:
     """The people that each set needs, against the people available."""
     available = appraiser.plan.design.n
-    sizes = [
-        case.needed for row in rows for case in (row.expected, row.pessimistic) if math.isfinite(case.needed)
-    ]
+    sizes = [case.needed for row in rows for case in (row.expected, row.pessimistic) if math.isfinite(case.needed)]
     limit = _LONGEST_BAR * max(available, min(sizes, default=0))
     edge = 1.18 * max([available, *(size for size in sizes if size <= limit)])
     traces: list[Trace] = []
@@ -90,23 +88,14 @@ def people_chart(appraiser: Appraiser, rows: list[Compared]) -> go.Figure:
         annotations=[mark | side],
         barmode="overlay",
         showlegend=True,
-        legend={
-            "orientation": "h",
-            "yanchor": "bottom",
-            "y": 1.01,
-            "xanchor": "right",
-            "x": 1,
-        },
+        legend={"orientation": "h", "yanchor": "bottom", "y": 1.01, "xanchor": "right", "x": 1},
     )
 
 
 def _marks(sets: list[Appraisal], name: str, colour: str, symbol: str, size: int, **more: object) -> Trace:
     hover = [
         "<br>".join(
-            [
-                *map(label, textwrap.wrap(capitalised(names_of(each.keys)), 50)),
-                f"People needed: {needed(each)}",
-            ]
+            [*map(label, textwrap.wrap(capitalised(names_of(each.keys)), 50)), f"People needed: {needed(each)}"]
         )
         for each in sets
     ]
@@ -125,15 +114,11 @@ def privacy_chart(found: Search) -> go.Figure:
             if sets := [each for each in found.sets if (each.tier, each.enough) == (tier, enough)]:
                 shape, size = (symbol, 10) if enough else (f"{symbol}-open", 7)
                 traces.append(
-                    _marks(
-                        sets, TIER_NAMES[tier], colour, shape, size, legendgroup=tier, showlegend=not named
-                    )
+                    _marks(sets, TIER_NAMES[tier], colour, shape, size, legendgroup=tier, showlegend=not named)
                 )
                 named = True
     traces.append(_marks([found.requested], "Requested", GREY, "x", 14))
     if found.least:
         traces.append(_marks([found.least], "Least identifying", ORANGE, "star", 22))
-    x, y = (
-        axis(title, percent=True, range=[-0.02, 1.03]) for title in ("People who are unique", "Efficiency")
-    )
+    x, y = (axis(title, percent=True, range=[-0.02, 1.03]) for title in ("People who are unique", "Efficiency"))
     return figure(traces, x, y)

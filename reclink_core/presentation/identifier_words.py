@@ -80,10 +80,7 @@ def needed(appraisal: Appraisal) -> str:
 def set_name(appraiser: Appraiser, keys: Keys, position: int) -> str:
     """A short name that says how `keys`, at `position` in a comparison, differs from the request."""
     requested = appraiser.requested
-    dropped, added = (
-        [key for key in requested if key not in keys],
-        [key for key in keys if key not in requested],
-    )
+    dropped, added = ([key for key in requested if key not in keys], [key for key in keys if key not in requested])
     if not dropped:
         name = f"With {names_of(added)} added" if added else "As requested"
     elif not added:
@@ -93,9 +90,7 @@ def set_name(appraiser: Appraiser, keys: Keys, position: int) -> str:
     if len(name) <= _LONGEST_NAME and max(name) <= _LAST_PRINTABLE:
         return name
     return (
-        "With Safe Harbor only"
-        if keys == safe_harbor(appraiser.catalogue, requested)
-        else f"With set {position + 1}"
+        "With Safe Harbor only" if keys == safe_harbor(appraiser.catalogue, requested) else f"With set {position + 1}"
     )
 
 
@@ -103,9 +98,7 @@ def cost(appraiser: Appraiser, opening: str, reference: Appraisal, other: Apprai
     """What having `other` instead of `reference` does, in a sentence that starts with `opening`."""
     target = percent(appraiser.plan.design.power, 4)
     if math.isinf(other.needed):
-        return (
-            f"{opening}, too few people are linked correctly for any practical study to have {target} power."
-        )
+        return f"{opening}, too few people are linked correctly for any practical study to have {target} power."
     if math.isinf(reference.needed):
         return f"{opening} the study needs {people(other.needed)} people for {target} power."
     extra = other.needed - reference.needed
@@ -185,11 +178,7 @@ def search_answer(appraiser: Appraiser, found: Search) -> str:
     design, least = appraiser.plan.design, found.least
     goal = f"reaches {percent(design.power, 4)} power with {people(design.n)} people"
     if least is None:
-        perfect = (
-            f" Even perfect linkage needs {people(appraiser.perfect)}."
-            if appraiser.perfect > design.n
-            else ""
-        )
+        perfect = f" Even perfect linkage needs {people(appraiser.perfect)}." if appraiser.perfect > design.n else ""
         return f"Neither the request nor any part of it {goal}.{perfect}"
     which = "the request itself" if least.keys == appraiser.requested else names_of(least.keys)
     worse = appraiser.appraise(least.keys, pessimistic=True)
@@ -244,9 +233,7 @@ def other_accuracy(plan: Plan) -> str:
     if uses_forecast(plan):
         return ""
     values = accuracy_values(plan, *(plan.get(f"accuracy.{name}") for name in plan.accuracy_names))
-    source = (
-        "from an earlier forecast or another threshold" if plan.source == "forecast" else SOURCES[plan.source]
-    )
+    source = "from an earlier forecast or another threshold" if plan.source == "forecast" else SOURCES[plan.source]
     return (
         f"The plan's own answer uses {values} ({source}) rather than the forecast for these identifiers, "
         "so the two differ."

@@ -44,18 +44,12 @@ def _background(plan: Plan, study: Solution) -> str:
         case "proportions" | "binary":
             return f"a true risk of {shown[0]} in group 1 and {shown[1]} in group 2"
         case "survival":
-            return (
-                f"constant hazards, equal follow-up and a true risk of {shown[0]} in group 1 over that time"
-            )
+            return f"constant hazards, equal follow-up and a true risk of {shown[0]} in group 1 over that time"
         case "contrast":
             weights = listed([number(group.weight, _DIGITS) for group in design.groups])
             return f"true risks of {listed(shown)} and contrast weights of {weights}"
         case "continuous":
-            mean = (
-                ""
-                if design.file_b_mean is None
-                else f"a mean of {number(design.mean, _DIGITS)} in group 1 and "
-            )
+            mean = "" if design.file_b_mean is None else f"a mean of {number(design.mean, _DIGITS)} in group 1 and "
             return f"{mean}a standard deviation of {number(design.sd, _DIGITS)} within groups"
         case "count":
             spread = f"a variance {number(design.dispersion, _DIGITS)} times the mean"
@@ -76,7 +70,9 @@ def _design(plan: Plan, study: Solution) -> str:
         )
     allocation = ":".join(number(weight, 4) for weight in study.design.weights)
     effect = effect_phrase(plan, study, 3 if design.solve_for == "effect" else _DIGITS - 1)
-    return f"We will use a {test}, with {allocation} allocation, to detect {effect}, assuming {_background(plan, study)}."
+    return (
+        f"We will use a {test}, with {allocation} allocation, to detect {effect}, assuming {_background(plan, study)}."
+    )
 
 
 def _model(plan: Plan, study: Solution) -> str:
@@ -102,9 +98,7 @@ def _values(scenario: Scenario) -> str:
     pairs = list(zip(*map(scenario.per_group, plan.accuracy_names), strict=True))
     if not plan.accuracy.differs:
         return accuracy_values(plan, *pairs[0])
-    return "; ".join(
-        f"{accuracy_values(plan, *pair)} in group {group}" for group, pair in enumerate(pairs, start=1)
-    )
+    return "; ".join(f"{accuracy_values(plan, *pair)} in group {group}" for group, pair in enumerate(pairs, start=1))
 
 
 def _review(plan: Plan) -> str:
@@ -119,7 +113,9 @@ def _review(plan: Plan) -> str:
         )
     counts += f" and {people(review.non_links_reviewed)} non-links ({people(review.missed_links)} missed)"
     if review.sampling == "separately":
-        counts += f", weighted to a file of {people(review.all_links)} links and {people(review.all_non_links)} non-links"
+        counts += (
+            f", weighted to a file of {people(review.all_links)} links and {people(review.all_non_links)} non-links"
+        )
     return f"These rates are estimated from a clerical review of {counts}, with Jeffreys priors"
 
 
@@ -152,7 +148,9 @@ def _result(plan: Plan, sizing: Sizing) -> str:
     lost = f"{dropout} dropout leaves {_total(actual)}" if design.dropout else "no dropout is allowed for"
     enrol = f"We will enrol {people(actual.n)} people; {lost}."
     if design.solve_for == "power":
-        return f"{enrol} The power is {percent(perfect.power)} without linkage error and {percent(actual.power)} with it."
+        return (
+            f"{enrol} The power is {percent(perfect.power)} without linkage error and {percent(actual.power)} with it."
+        )
     return (
         f"{enrol} With {power} power the study detects {effect_phrase(plan, perfect)} without linkage error "
         f"and {effect_phrase(plan, actual)} with it."
@@ -163,19 +161,14 @@ def _expected(plan: Plan, study: Solution) -> str:
     if plan.kind == "known_n":
         return ""
     effect = main_effect(plan, study.effects)
-    events = (
-        f"{people(sizing_words.expected_events(study))} linked events and " if plan.link_is_outcome else ""
-    )
+    events = f"{people(sizing_words.expected_events(study))} linked events and " if plan.link_is_outcome else ""
     return f"We expect {events}an observed {effect.name} of {number(effect.observed)}."
 
 
 def _assured(plan: Plan) -> str:
     assurance, given = assure(plan), "given the review's sampling error"
     if plan.uncertainty.kind == "range":
-        ranges = [
-            " to ".join(percent(end, 4) for end in plausible_range(plan, name))
-            for name in plan.accuracy_names
-        ]
+        ranges = [" to ".join(percent(end, 4) for end in plausible_range(plan, name)) for name in plan.accuracy_names]
         names = ("sensitivity", "FPF") if plan.link_is_outcome else ("share linked", "precision")
         given = f"with the {names[0]} uniform from {ranges[0]} and the {names[1]} from {ranges[1]}"
     goal = f"{percent(plan.uncertainty.assurance)} assurance of {percent(plan.design.power, 4)} power"

@@ -17,13 +17,9 @@ def recalibration_answer(result: Recalibration) -> str:
     bands = result.table[result.table["from"] >= 0.5]
     which = "candidates scored 0.5 or more" if len(bands) else "candidates"
     bands = bands if len(bands) else result.table
-    claimed, corrected = (
-        bands[name] @ bands["records"] / bands["records"].sum() for name in ("claimed", "corrected")
-    )
+    claimed, corrected = (bands[name] @ bands["records"] / bands["records"].sum() for name in ("claimed", "corrected"))
     source = "the truth file" if result.from_truth else f"{people(result.n_labelled)} reviewed pairs"
-    return (
-        f"By {source}, {percent(corrected)} of the {which} are right. The scores claimed {percent(claimed)}."
-    )
+    return f"By {source}, {percent(corrected)} of the {which} are right. The scores claimed {percent(claimed)}."
 
 
 def recalibration_table(result: Recalibration) -> pd.DataFrame:

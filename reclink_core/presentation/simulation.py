@@ -12,9 +12,7 @@ from reclink_core.presentation.figures import BLUE, GREEN, GREY, ORANGE, Trace, 
 from reclink_core.presentation.threshold import rule_name
 from reclink_core.presentation.words import MISSING, listed, people, percent
 
-ERROR_NOTE = (
-    "± is one Monte Carlo standard error, and any whiskers reach two. Four times the replicates halves it."
-)
+ERROR_NOTE = "± is one Monte Carlo standard error, and any whiskers reach two. Four times the replicates halves it."
 _POWER_SLACK, _LEVEL_SLACK = 0.01, 0.1  # Gaps too small to matter: absolute for power, relative for level.
 _LARGEST_ERROR = 0.015
 _RATES = {"false_non_match": ("False non-match rate", BLUE), "false_match": ("False match rate", ORANGE)}
@@ -40,9 +38,7 @@ def thresholds_answer(table: pd.DataFrame) -> str:
     rules = table.set_index("rule")
     power, npp = rules["power"].map(percent), rules.loc["NPP"]
     if not npp["n_linked"]:
-        return (
-            "No record of file A shares a hospital and birth year with one of file B: simulate larger files."
-        )
+        return "No record of file A shares a hospital and birth year with one of file B: simulate larger files."
     return (
         f"Linking at the most efficient threshold (NPP) gives {power['NPP']} power, with "
         f"{percent(npp['precision'])} of its links right; linking only near-certain pairs (P99) gives "
@@ -136,9 +132,7 @@ def plan_chart(table: pd.DataFrame) -> go.Figure:
     formula = table.drop_duplicates("quantity")
     simulated = (
         _bars(rows["quantity"], rows, "simulated", f"Simulated, {analysis.lower()}", colour)
-        for (analysis, rows), colour in zip(
-            table.groupby("analysis", sort=False), (BLUE, GREEN), strict=False
-        )
+        for (analysis, rows), colour in zip(table.groupby("analysis", sort=False), (BLUE, GREEN), strict=False)
     )
     return figure(
         [bars(list(formula["quantity"]), formula["formula"].to_numpy(), "Formula", ORANGE), *simulated],

@@ -11,18 +11,7 @@ from reclink_core.planning.plan import Plan
 from reclink_core.planning.sizing import Sizing, main_effect, power_curve
 from reclink_core.planning.solver import InvalidTest
 from reclink_core.planning.uncertainty import Assurance
-from reclink_core.presentation.figures import (
-    BLUE,
-    COLOURS,
-    GREY,
-    RED,
-    axis,
-    figure,
-    guide,
-    heatmap,
-    line,
-    points,
-)
+from reclink_core.presentation.figures import BLUE, COLOURS, GREY, RED, axis, figure, guide, heatmap, line, points
 from reclink_core.presentation.words import capitalised, people, percent
 
 _PEOPLE = "People enrolled"
@@ -84,14 +73,7 @@ def grid_chart(plan: Plan, sizing: Sizing, grid: Grid) -> go.Figure:
     is_power = plan.design.solve_for == "power"
     here = [[derived.value(plan, path)] for path in (grid.x_path, grid.y_path)]
     traces = [
-        heatmap(
-            grid.x,
-            grid.y,
-            grid.answer,
-            _answer_name(plan, sizing),
-            percent=is_power,
-            reversescale=not is_power,
-        ),
+        heatmap(grid.x, grid.y, grid.answer, _answer_name(plan, sizing), percent=is_power, reversescale=not is_power),
         points(here[0], here[1], "This plan", showlegend=True),
     ]
     return figure(traces, _input_axis(grid.x_path), _input_axis(grid.y_path))

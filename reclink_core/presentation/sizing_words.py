@@ -86,9 +86,7 @@ def assured_answer(plan: Plan, assurance: Assurance) -> str:
     """What it takes to be sure of the power when the accuracy is uncertain."""
     sure = f"{percent(plan.uncertainty.assurance)} sure of {percent(plan.design.power, 4)} power"
     if math.isinf(assurance.n_assured):
-        return (
-            f"The accuracy is so uncertain that no study can be {sure}: learn more about the linkage first."
-        )
+        return f"The accuracy is so uncertain that no study can be {sure}: learn more about the linkage first."
     return f"As the accuracy is uncertain, being {sure} takes {people(assurance.n_assured)} people."
 
 
@@ -110,9 +108,7 @@ def full_answer(plan: Plan, sizing: Sizing) -> str:
 
 def bias_answer(plan: Plan, bias: Bias) -> str:
     """The real type I error, and whether it can be lived with."""
-    verdict = (
-        "The test stands, but its estimate is biased as below." if bias.valid else "The test is invalid."
-    )
+    verdict = "The test stands, but its estimate is biased as below." if bias.valid else "The test is invalid."
     return (
         f"With {people(bias.n)} people and no true effect, the test finds one {percent(bias.type_1_error, 3)} of "
         f"the time, where alpha allows {percent(plan.design.alpha, 3)}. {verdict}"
@@ -152,11 +148,7 @@ def calculation(solution: Solution) -> str:
     """How the power was worked out."""
     if not solution.exact:
         return "normal approximation"
-    return (
-        "exact enumeration"
-        if solution.design.enumerated
-        else f"simulation ({DRAWS:,} draws of the test statistic)"
-    )
+    return "exact enumeration" if solution.design.enumerated else f"simulation ({DRAWS:,} draws of the test statistic)"
 
 
 def expected_events(solution: Solution) -> float:
@@ -181,21 +173,14 @@ def comparison_table(plan: Plan, sizing: Sizing) -> pd.DataFrame:
             rows["Events expected"] = people(expected_events(solution))
         return rows | {"Calculation": capitalised(calculation(solution))}
 
-    table = pd.DataFrame(
-        {"Perfect linkage": column(sizing.perfect), "With linkage error": column(sizing.actual)}
-    )
+    table = pd.DataFrame({"Perfect linkage": column(sizing.perfect), "With linkage error": column(sizing.actual)})
     return table.rename_axis("Quantity").reset_index()
 
 
 def effect_table(effects: Sequence[Effect]) -> pd.DataFrame:
     """The true effect and the effect that will be observed, on each scale."""
     rows = [
-        (
-            capitalised(effect.name),
-            number(effect.true),
-            number(effect.observed),
-            number(effect.observed - effect.true),
-        )
+        (capitalised(effect.name), number(effect.true), number(effect.observed), number(effect.observed - effect.true))
         for effect in effects
         if not effect.name.startswith("log ")
     ]

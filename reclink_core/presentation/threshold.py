@@ -64,13 +64,13 @@ def threshold_answer(plan: Plan, found: Consequences, choice: Choice) -> str:
     if plan.link_is_outcome:
         does = f"{percent(choice.sensitivity)} of events are found and {false_links(choice.fpf)}"
     else:
-        does = (
-            f"{percent(choice.share)} of people are linked and {percent(choice.precision)} of links are right"
-        )
+        does = f"{percent(choice.share)} of people are linked and {percent(choice.precision)} of links are right"
     gives = f"{does}, which gives {power} power with {people(plan.design.n)} people"
     if choice.threshold == best.threshold:
         return f"It is best to link {where}: {gives}."
-    return f"On linking {where}, {gives}; the most efficient threshold, {probability(best.threshold)}, gives {best_power}."
+    return (
+        f"On linking {where}, {gives}; the most efficient threshold, {probability(best.threshold)}, gives {best_power}."
+    )
 
 
 def threshold_chart(found: Consequences, measure: str = "power", choice: Choice | None = None) -> go.Figure:

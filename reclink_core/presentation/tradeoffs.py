@@ -48,9 +48,7 @@ def break_even_chart(plan: Plan) -> go.Figure:
     lowest = required_sensitivity(now.sensitivity, now.fpf, 0.0, rate)
     sensitivity = np.linspace(lowest, 1, 100)
     fpf = break_even_fpf(now.sensitivity, now.fpf, sensitivity, rate)
-    better = line(
-        [*fpf, 0], [*sensitivity, 1], "Better than the plan", GREEN, fill="toself", hoverinfo="skip"
-    )
+    better = line([*fpf, 0], [*sensitivity, 1], "Better than the plan", GREEN, fill="toself", hoverinfo="skip")
     traces = [
         better | {"mode": "none", "fillcolor": "rgba(0,158,115,0.2)"},
         line(fpf, sensitivity, "Break-even", GREEN),
@@ -60,9 +58,7 @@ def break_even_chart(plan: Plan) -> go.Figure:
     return figure(traces, axis(_FPF, percent=True, rangemode="tozero"), axis("Sensitivity", percent=True))
 
 
-def _grid_table(
-    plan: Plan, heading: str, compute: Callable[[Array, Array], Array], missing: str
-) -> pd.DataFrame:
+def _grid_table(plan: Plan, heading: str, compute: Callable[[Array, Array], Array], missing: str) -> pd.DataFrame:
     sensitivities, fpfs = plan.tradeoffs.sensitivities, plan.tradeoffs.fpfs
     require(sensitivities and fpfs, "The table is empty: list at least one sensitivity and one FPF.")
     values = compute(np.array(sensitivities), np.array(fpfs)[:, None])
@@ -76,17 +72,13 @@ def _grid_table(
 def share_table(plan: Plan) -> pd.DataFrame:
     """The efficiency that false links leave, as a share of what no false links would."""
     rate = derived.event_rate(plan)
-    return _grid_table(
-        plan, "FPF", lambda sensitivity, fpf: share_of_maximum(sensitivity, fpf, rate), MISSING
-    )
+    return _grid_table(plan, "FPF", lambda sensitivity, fpf: share_of_maximum(sensitivity, fpf, rate), MISSING)
 
 
 def required_table(plan: Plan) -> pd.DataFrame:
     """The sensitivity that makes up for moving from the plan's FPF to each other one."""
     rate, fpf = derived.event_rate(plan), plan.accuracy.fpf
-    return _grid_table(
-        plan, "New FPF", lambda old, new: required_sensitivity(old, fpf, new, rate), "Unreachable"
-    )
+    return _grid_table(plan, "New FPF", lambda old, new: required_sensitivity(old, fpf, new, rate), "Unreachable")
 
 
 def _named(plan: Plan) -> tuple[list[str], Array, Array]:
@@ -103,15 +95,8 @@ def named_rules_table(plan: Plan) -> pd.DataFrame:
     """The plan and the named rules, most efficient first."""
     (names, sensitivity, fpf), rate = _named(plan), derived.event_rate(plan)
     efficiency = are(sensitivity, fpf, rate)
-    shares = {
-        "Sensitivity": sensitivity,
-        "FPF": fpf,
-        "PPV": ppv(sensitivity, fpf, rate),
-        "Efficiency": efficiency,
-    }
-    table = pd.DataFrame(
-        {"Rule": names} | {name: [percent(v, 3) for v in column] for name, column in shares.items()}
-    )
+    shares = {"Sensitivity": sensitivity, "FPF": fpf, "PPV": ppv(sensitivity, fpf, rate), "Efficiency": efficiency}
+    table = pd.DataFrame({"Rule": names} | {name: [percent(v, 3) for v in column] for name, column in shares.items()})
     table["People needed"] = [people(n) for n in people_needed(plan, with_accuracy(plan, sensitivity, fpf))]
     return table.iloc[np.argsort(-efficiency, kind="stable")]
 
@@ -137,9 +122,7 @@ def frontier_chart(plan: Plan) -> go.Figure:
     """Efficiency along the curve."""
     frontier, rate = frontier_of(plan), derived.event_rate(plan)
     best = frontier.best(rate)
-    along = line(
-        frontier.sensitivity, masked_are(frontier.sensitivity, frontier.fpf, rate), "Along the curve"
-    )
+    along = line(frontier.sensitivity, masked_are(frontier.sensitivity, frontier.fpf, rate), "Along the curve")
     traces = [
         along | {"mode": "lines+markers"} if plan.tradeoffs.own_curve else along,
         points([best.sensitivity], [best.efficiency], "Best point"),

@@ -50,8 +50,7 @@ class BlockedSettings:
     def __post_init__(self) -> None:
         require(
             1 <= self.rows <= self.columns and self.columns >= 2 and self.blocks >= 1,
-            "A block needs at least 1 record of file A, and at least 2 and as many of file B: "
-            "change the block's size.",
+            "A block needs at least 1 record of file A, and at least 2 and as many of file B: change the block's size.",
         )
         require(self.correlations, "Give at least one pair of correlations to try.")
         require(proportion("chance of a match", self.match_chance) > 0, "Set the chance of a match above 0.")

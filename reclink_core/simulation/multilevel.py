@@ -9,12 +9,7 @@ import pandas as pd
 from reclink_core.errors import require
 from reclink_core.hints import Array
 from reclink_core.linkage.multilevel.counts import Clustered, pattern_of
-from reclink_core.linkage.multilevel.gain import (
-    RECALLS,
-    by_name_level,
-    false_share,
-    fellegi_sunter_false_share,
-)
+from reclink_core.linkage.multilevel.gain import RECALLS, by_name_level, false_share, fellegi_sunter_false_share
 from reclink_core.linkage.multilevel.model import Pairs, fit_mixture
 from reclink_core.linkage.multilevel.names import name_levels
 from reclink_core.planning.efficiency import proportion
@@ -53,8 +48,7 @@ class Scenario:
         )
         require(
             min(self.sizes_a) >= 1 and max(self.sizes_a) * self.overlap <= min(self.sizes_b),
-            "A hospital has more shared patients than file B has records for it: "
-            "raise file B's records a hospital.",
+            "A hospital has more shared patients than file B has records for it: raise file B's records a hospital.",
         )
         proportion("share of file A in file B", self.overlap)
         require(self.n_shared >= 1, "Nobody is in both files: raise the share of file A that is in file B.")
@@ -86,8 +80,7 @@ def false_shares(scenario: Scenario, rng: np.random.Generator) -> Array:
     design = clustered(scenario.sizes_a, rng.permutation(scenario.sizes_b).tolist(), scenario.n_shared)
     records = draw(design, rng)
     a, b = (
-        Clustered(file["hospital"], [file[field.name] for field in design.fields])
-        for file in (records.a, records.b)
+        Clustered(file["hospital"], [file[field.name] for field in design.fields]) for file in (records.a, records.b)
     )
     pairs, shared = Pairs(a, b), np.arange(records.n_shared)
     true_pattern = pattern_of(a, shared, b, shared)
@@ -127,8 +120,5 @@ def study(settings: MultilevelSettings, run: Run) -> pd.DataFrame:
     index = [[each.name for each in scenarios], [True, False], RECALLS]
     table = pd.MultiIndex.from_product(index, names=["scenario", "hospital_names", "recall"]).to_frame(False)
     for k, model in enumerate(MODELS):
-        table[model], table[f"{model}_error"] = (
-            simulated.mean[..., k].ravel(),
-            simulated.error[..., k].ravel(),
-        )
+        table[model], table[f"{model}_error"] = (simulated.mean[..., k].ravel(), simulated.error[..., k].ravel())
     return table[table["recall"].isin(settings.recalls)].reset_index(drop=True)

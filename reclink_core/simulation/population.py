@@ -179,11 +179,7 @@ def _attend(design: Design, rng: np.random.Generator) -> Array:
 
     shared = apportion(design.n_shared, sizes_a)
     room = np.maximum(sizes_b / sizes_b.sum() * design.n_b - shared, 0)
-    groups = (
-        apportion(design.n_a - design.n_shared, sizes_a),
-        shared,
-        apportion(design.n_b - design.n_shared, room),
-    )
+    groups = (apportion(design.n_a - design.n_shared, sizes_a), shared, apportion(design.n_b - design.n_shared, room))
     return np.concatenate([np.repeat(np.arange(len(sizes_b)), counts) for counts in groups])
 
 

@@ -80,9 +80,7 @@ def estimate(values: ArrayLike) -> Estimate:
         return Estimate(mean, np.sqrt(np.nansum((values - mean) ** 2, axis=0) / (count - 1) / count))
 
 
-def replicate(
-    once: Callable[[np.random.Generator], T], run: Run, *, records: float, work: float = 0
-) -> list[T]:
+def replicate(once: Callable[[np.random.Generator], T], run: Run, *, records: float, work: float = 0) -> list[T]:
     """Call `once` for each replicate, and return the results in order.
 
     Parameters
@@ -105,8 +103,7 @@ def replicate(
     work = max(records + work, 1)
     require(
         records <= MOST_RECORDS,
-        f"One replicate would draw {records:,.0f} records and the limit is {MOST_RECORDS:,}: "
-        "simulate a smaller study.",
+        f"One replicate would draw {records:,.0f} records and the limit is {MOST_RECORDS:,}: simulate a smaller study.",
     )
     require(
         work * run.replicates <= MOST_WORK,

@@ -20,10 +20,7 @@ _STARTS = (
     "gil gor hal han har hol im is jan jor kal kar kim kor lan lar lin lor mac mal mar mor nak nel nor ol "
     "or pal par pet quin ram ros rud sal san shel stan tal tor tur ul val ver wal wes win yam yor zan zel"
 )
-_MIDDLES = (
-    "a e i o u an en in on ar er or el il ol am em ash es is at et it ad ed ak ik av ov ing and end ick "
-    "ow ub eg"
-)
+_MIDDLES = "a e i o u an en in on ar er or el il ol am em ash es is at et it ad ed ak ik av ov ing and end ick ow ub eg"
 _SURNAME_ENDS = (
     "son sen ton man ley ford berg stein ski ez ini etti wood field well worth er s o a ian ov escu oglu "
     "by ham land more ridge shaw wick ard ot ura moto dez ney lin croft dale gate hart quist"

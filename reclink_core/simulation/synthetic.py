@@ -30,9 +30,7 @@ LOCAL_ZIP = Field("zip", _zipf(400, 0.85), 0.9, missing_b=0.2, local=True, spell
 ADMISSION = Field("admission_date", np.ones(365), 0.99, spelling=partial(spelling.dates, first="2010-01-01"))
 
 # A general population. The commonest surname is held by 1 in 110, the commonest first name by 1 in 42.
-FIRST_NAME = Field(
-    "first_name", _zipf(8_000, 1.25, 12), 0.97, 0.01, 0.01, 0.04, spelling=spelling.first_names
-)
+FIRST_NAME = Field("first_name", _zipf(8_000, 1.25, 12), 0.97, 0.01, 0.01, 0.04, spelling=spelling.first_names)
 SURNAME = Field("last_name", _zipf(100_000, 0.95, 8), 0.97, 0.01, 0.01, 0.04, spelling=spelling.surnames)
 BIRTH_DATE = Field(
     "birth_date",
@@ -82,9 +80,7 @@ def named(n_a: int = 1_000, n_b: int = 5_000, n_shared: int | None = None) -> De
     return Design(n_a, n_b, n_a // 2 if n_shared is None else n_shared, fields, outcome=_CLEAR_EFFECT)
 
 
-def crude(
-    n_a: int = 10_000, n_b: int = 250_000, n_shared: int | None = None, n_hospitals: int | None = None
-) -> Design:
+def crude(n_a: int = 10_000, n_b: int = 250_000, n_shared: int | None = None, n_hospitals: int | None = None) -> Design:
     """The published threshold study: hospital, birth year, sex, birth day and ZIP, and no names.
 
     By default half of file A is in file B, and hospitals are as large as in that study.
@@ -129,11 +125,7 @@ def in_hospitals(n_a: int, n_b: int, n_shared: int) -> Design:
     return replace(equal, n_a=n_a, n_b=n_b, n_shared=n_shared, outcome=_CLEAR_EFFECT)
 
 
-KINDS: dict[str, Callable[[int, int, int], Design]] = {
-    "named": named,
-    "crude": crude,
-    "hospitals": in_hospitals,
-}
+KINDS: dict[str, Callable[[int, int, int], Design]] = {"named": named, "crude": crude, "hospitals": in_hospitals}
 """Designs by name, each taking the records in file A, in file B and in both."""
 
 

@@ -92,9 +92,7 @@ class _Links:
 
 def _link(records: Records, rng: np.random.Generator) -> _Links:
     """Each record's best candidate by Fellegi-Sunter within blocks, with ties broken at random."""
-    a, b = (
-        Clustered(file["hospital"], [file[name] for name in _COMPARED]) for file in (records.a, records.b)
-    )
+    a, b = (Clustered(file["hospital"], [file[name] for name in _COMPARED]) for file in (records.a, records.b))
     blocks = Blocks.by(a.hospital, b.hospital).split(records.a["birth_year"], records.b["birth_year"])
     row_a, row_b = np.divmod(blocks.pairs(), 2**32)
     if not len(row_a):

@@ -63,9 +63,7 @@ def _outcome(
     push = _SEVERITY_EFFECT * severe
     if isinstance(design, Continuous):
         noise = push + np.sqrt(1 - push**2) * random.standard_normal(len(mean))
-        return mean + design.sd * (
-            np.sqrt(design.explained) * covariate + np.sqrt(1 - design.explained) * noise
-        )
+        return mean + design.sd * (np.sqrt(design.explained) * covariate + np.sqrt(1 - design.explained) * noise)
     if isinstance(design, Count):
         extra, mean = design.dispersion - 1, mean * (1 + push)
         return random.poisson(random.gamma(mean / extra, extra) if extra > 0 else mean)
@@ -114,10 +112,7 @@ def brought_trial(
 
     other_group = (random.random(n) < other_in_second).astype(int)
     if design.file_b_mean is None:
-        other_mean, other_covariate = (
-            np.take(design.mean, other_group),
-            _covariate(design, other_group, random),
-        )
+        other_mean, other_covariate = (np.take(design.mean, other_group), _covariate(design, other_group, random))
     else:
         other_mean, other_covariate = np.full(n, design.file_b_mean), random.standard_normal(n)
     outcome = _outcome(

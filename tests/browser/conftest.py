@@ -30,10 +30,7 @@ def new_page(browser, url):
             outside.append(request.url)
 
     def open_page(**options):
-        settings = {
-            "viewport": {"width": 1280, "height": 720},
-            "permissions": ["clipboard-read", "clipboard-write"],
-        }
+        settings = {"viewport": {"width": 1280, "height": 720}, "permissions": ["clipboard-read", "clipboard-write"]}
         contexts.append(browser.new_context(**(settings | options)))
         contexts[-1].on("request", note)
         return contexts[-1].new_page()

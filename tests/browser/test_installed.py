@@ -19,10 +19,7 @@ from tests.browser.driver import ROOT, answer, go_to, served, visit
 def test_an_installed_copy_serves_every_page_and_links(source, browser, tmp_path):
     if source == "git" and not (shutil.which("git") and (ROOT / ".git").exists()):
         pytest.skip("this is not a git checkout")
-    pip, folders = (
-        [sys.executable, "-m", "pip", "--quiet"],
-        {"base": tmp_path / "env", "platbase": tmp_path / "env"},
-    )
+    pip, folders = ([sys.executable, "-m", "pip", "--quiet"], {"base": tmp_path / "env", "platbase": tmp_path / "env"})
     package = f"git+{ROOT.as_uri()}"
     if source == "wheel":
         subprocess.run([*pip, "wheel", "--no-deps", "--wheel-dir", tmp_path, ROOT], check=True)
@@ -37,11 +34,7 @@ def test_an_installed_copy_serves_every_page_and_links(source, browser, tmp_path
     pair = synthetic.generate(synthetic.named(200, 400))
     pair.a.to_csv(tmp_path / "a.csv", index=False)
     pair.b.to_csv(tmp_path / "b.csv", index=False)
-    for arguments in (
-        "link a.csv b.csv --out links.csv",
-        "example registry --out p.json",
-        "report p.json --out r.pdf",
-    ):
+    for arguments in ("link a.csv b.csv --out links.csv", "example registry --out p.json", "report p.json --out r.pdf"):
         subprocess.run([reclink, *arguments.split()], cwd=tmp_path, check=True)
     assert (tmp_path / "links.csv").read_text().startswith("id_a,id_b,probability,any_match")
 
@@ -54,16 +47,7 @@ def test_an_installed_copy_serves_every_page_and_links(source, browser, tmp_path
 
 
 def test_streamlit_run_works_from_another_folder_and_stays_private(browser, tmp_path):
-    command = [
-        sys.executable,
-        "-m",
-        "streamlit",
-        "run",
-        ROOT / "app.py",
-        "--server.headless",
-        "true",
-        "--server.port",
-    ]
+    command = [sys.executable, "-m", "streamlit", "run", ROOT / "app.py", "--server.headless", "true", "--server.port"]
     with served(command, cwd=tmp_path) as url, browser.new_page() as page:
         requests = []
         page.on("request", lambda request: requests.append(request.url))

@@ -13,10 +13,7 @@ def test_the_answer_and_the_main_chart_are_above_the_fold(page, url):
     visit(page, url)
     for name, title in TITLES.items():
         go_to(page, title)
-        for part in [
-            answer(page),
-            *([] if name == "report" else [page.get_by_test_id("stPlotlyChart").first]),
-        ]:
+        for part in [answer(page), *([] if name == "report" else [page.get_by_test_id("stPlotlyChart").first])]:
             place = part.bounding_box()
             assert place["y"] + place["height"] <= 720, name
 

@@ -23,9 +23,7 @@ def test_uniqueness_matches_a_count_of_simulated_people():
     rng, shapes = np.random.default_rng(0), [1 / np.arange(1, n) for n in (60, 900)]
     people = np.stack([rng.choice(len(shape), 20_000, p=shape / shape.sum()) for shape in shapes])
     alone = np.sum(np.unique(people, axis=1, return_counts=True)[1] == 1) / 20_000
-    assert share_unique([Identifier("x", shape) for shape in shapes], 20_000) == pytest.approx(
-        alone, abs=0.01
-    )
+    assert share_unique([Identifier("x", shape) for shape in shapes], 20_000) == pytest.approx(alone, abs=0.01)
 
 
 def test_every_identifier_has_defaults_and_says_where_they_came_from():

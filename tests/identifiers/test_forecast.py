@@ -14,9 +14,7 @@ ZIP = rc.Identifier("ZIP", np.arange(1, 401) ** -0.85, 0.9, 0.2)
 DAY = rc.Identifier("day", np.ones(365), 0.98, 0.4)
 
 
-@pytest.mark.parametrize(
-    "case", [case for case in CASES if case.registry_size <= 50_000], ids=lambda c: c.keys
-)
+@pytest.mark.parametrize("case", [case for case in CASES if case.registry_size <= 50_000], ids=lambda c: c.keys)
 def test_best_efficiency_matches_brute_force(case):
     forecast, linked = against_brute_force(case)
     assert forecast == pytest.approx(linked, abs=0.03)
@@ -28,10 +26,7 @@ def test_equally_common_values_match_a_listing_of_every_pattern():
     chances = [
         [
             np.prod(
-                [
-                    [(1 - missing) * p[k], (1 - missing) * (1 - p[k]), missing][state]
-                    for k, state in enumerate(pattern)
-                ]
+                [[(1 - missing) * p[k], (1 - missing) * (1 - p[k]), missing][state] for k, state in enumerate(pattern)]
             )
             for p in (m, u)
         ]
@@ -61,9 +56,7 @@ def test_order_and_overlap_leave_the_error_rates_alone():
 def test_the_curve_repeats_the_table():
     result = rc.forecast([SEX, ZIP, DAY], 5_000, 0.3)
     for column in result.table:
-        assert result.curve.table[column].to_numpy() == pytest.approx(
-            result.table[column].to_numpy(), abs=1e-6
-        )
+        assert result.curve.table[column].to_numpy() == pytest.approx(result.table[column].to_numpy(), abs=1e-6)
 
 
 def test_sharing_work_between_sets_changes_nothing():

@@ -34,9 +34,7 @@ def test_the_size_of_a_small_group_cannot_be_told_from_the_bins():
     assert len(hidden) == 1
 
 
-@pytest.mark.parametrize(
-    ("counts", "message"), [([], "fewer than"), ([90, 90], "fewer than"), ([1] * 900, "Too few")]
-)
+@pytest.mark.parametrize(("counts", "message"), [([], "fewer than"), ([90, 90], "fewer than"), ([1] * 900, "Too few")])
 def test_a_column_that_cannot_tell_is_refused(counts, message):
     with pytest.raises(InputError, match=message):
         frequency_bins(counts)

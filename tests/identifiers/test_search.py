@@ -70,9 +70,7 @@ def test_the_search_finds_the_least_identifying_set_that_is_enough(available):
     pruned = search(study, cap=60)
     assert len(pruned.sets) < 100
     assert pruned.least.tier == whole.least.tier
-    assert not any(
-        study.appraise(each.keys).enough for each in reductions(study.catalogue, pruned.least.keys)
-    )
+    assert not any(study.appraise(each.keys).enough for each in reductions(study.catalogue, pruned.least.keys))
 
 
 def test_no_set_is_enough_when_perfect_linkage_is_not():

@@ -27,9 +27,7 @@ TABS = {
 @pytest.fixture
 def fits(monkeypatch):
     made, link = [], setup.link
-    monkeypatch.setattr(
-        setup, "link", lambda *args, **options: made.append(options) or link(*args, **options)
-    )
+    monkeypatch.setattr(setup, "link", lambda *args, **options: made.append(options) or link(*args, **options))
     return made
 
 
@@ -94,9 +92,7 @@ def test_a_larger_registry_carries_a_worse_accuracy_into_the_plan():
     run(app.number_input("private_setup_own_registry_size").set_value(300_000))
     real = run(app.button("carry").click()).session_state.plan
     assert real.curve.pilot.registry_size == 300_000
-    assert (
-        real.accuracy.share * real.accuracy.precision**2 < pilot.accuracy.share * pilot.accuracy.precision**2
-    )
+    assert real.accuracy.share * real.accuracy.precision**2 < pilot.accuracy.share * pilot.accuracy.precision**2
     there = re.search(r"real registry of 300,000 records, expect ([\d.]+)% power", answer(app))
     assert float(there[1]) == pytest.approx(100 * power_of(real, {}), abs=2)
     assert "other hospitals" not in text(app)

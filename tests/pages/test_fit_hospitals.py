@@ -27,10 +27,7 @@ def test_the_panel_shows_hospitals_gain_and_decisions():
 
 @pytest.mark.parametrize(
     ("n_shared", "options", "words"),
-    [
-        (0, {}, "0 of file A's 10 hospitals"),
-        (160, {"drop": ["sex", "hospital_name"]}, "fewer than three fields"),
-    ],
+    [(0, {}, "0 of file A's 10 hospitals"), (160, {"drop": ["sex", "hospital_name"]}, "fewer than three fields")],
 )
 def test_the_panel_says_when_there_is_nothing_to_show(n_shared, options, words):
     assert words in text(panel(n_shared, **options))

@@ -52,8 +52,7 @@ def test_the_forecast_becomes_the_plans_accuracy_until_the_request_changes():
 
 
 @pytest.mark.parametrize(
-    ("changes", "message"),
-    [({"identifiers.ticked": []}, "tick at least"), ({"identifiers.youngest": 95}, "youngest")],
+    ("changes", "message"), [({"identifiers.ticked": []}, "tick at least"), ({"identifiers.youngest": 95}, "youngest")]
 )
 def test_a_mistake_gives_one_message_and_keeps_the_inputs(changes, message):
     app = open_page("identifiers", Plan().changed(changes))
@@ -96,9 +95,7 @@ def test_a_typed_frequency_stays_as_typed():
 
 def test_a_pilot_column_leaves_only_bins_in_the_plan():
     upload = Upload("pilot.csv", pd.DataFrame({"sex": ["Female"] * 900 + ["Male"] * 97 + ["Rare"] * 3}))
-    app = open_page(
-        "identifiers", identifiers_tab_last="Assumptions", private_upload_identifier_pilot=_Slot(upload)
-    )
+    app = open_page("identifiers", identifiers_tab_last="Assumptions", private_upload_identifier_pilot=_Slot(upload))
     app = press(app, "Use this column's frequencies")
     assert [each.share for each in inputs(app).edits[0].pilot] == [0.1, 0.9]
     assert "male" not in app.session_state.plan.model_dump_json().lower()
@@ -108,14 +105,9 @@ def test_a_pilot_column_leaves_only_bins_in_the_plan():
 def test_the_report_page_previews_the_summary_and_offers_both_formats():
     app = press(open_page("identifiers"), "Get the report")
     assert "the study needs names" in text(app)
-    assert [button.label for button in app.get("download_button")] == [
-        "Download the PDF",
-        "Download for Word",
-    ]
+    assert [button.label for button in app.get("download_button")] == ["Download the PDF", "Download for Word"]
 
 
 def test_the_report_page_can_use_the_forecast_or_leave_identifiers_out():
     assert "figures differ" not in text(press(open_page("report"), "Use the forecast throughout"))
-    assert "need names" not in text(
-        run(open_page("report").toggle(key="identifiers.in_report").set_value(False))
-    )
+    assert "need names" not in text(run(open_page("report").toggle(key="identifiers.in_report").set_value(False)))

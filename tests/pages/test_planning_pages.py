@@ -10,10 +10,7 @@ PAGES = ["study", "efficiency", "tradeoffs", "sample_size", "threshold"]
 SIZE_TABS = ["Results", "Uncertain accuracy", "Errors by group", "Cost", "Scenarios", "Protocol and link"]
 DESIGNS = [
     *({"design.test": test} for test in ("proportions", "survival", "contrast", "known_n")),
-    *(
-        {"meaning": "brings_outcome", "design.outcome": kind}
-        for kind in ("continuous", "binary", "count", "known_n")
-    ),
+    *({"meaning": "brings_outcome", "design.outcome": kind} for kind in ("continuous", "binary", "count", "known_n")),
 ]
 
 
@@ -51,13 +48,9 @@ def test_the_trade_off_tables(tab, shown):
 @pytest.mark.parametrize(("own", "sensitivity"), [(False, "71.7%"), (True, "80%")])
 def test_the_best_point_on_a_curve(own, sensitivity):
     app = open_page(
-        "tradeoffs",
-        rc.Plan().changed({"tradeoffs.own_curve": own}),
-        tradeoffs_tab_last="Best point on a curve",
+        "tradeoffs", rc.Plan().changed({"tradeoffs.own_curve": own}), tradeoffs_tab_last="Best point on a curve"
     )
-    assert f"sensitivity of {sensitivity}" in text(
-        run(app.number_input(key="design.event_rate").set_value(1))
-    )
+    assert f"sensitivity of {sensitivity}" in text(run(app.number_input(key="design.event_rate").set_value(1)))
 
 
 def test_a_grid_is_edited_as_a_list_and_a_slip_keeps_the_old_one():

@@ -17,9 +17,7 @@ def page():
 
     if not st.session_state.get("elsewhere") and (upload := uploads.upload_file("File A", "a")):
         st.session_state[uploads.PRIVATE + "derived"] = derived = upload.content.head(1)
-        st.checkbox(
-            "A widget that holds records", key=uploads.PRIVATE + "widget", on_change=len, args=(derived,)
-        )
+        st.checkbox("A widget that holds records", key=uploads.PRIVATE + "widget", on_change=len, args=(derived,))
     uploads.forget_button()
     st.session_state.copies = sum(map(len, get_script_run_ctx().uploaded_file_mgr.file_storage.values()))
 

@@ -20,9 +20,7 @@ def dissertation_plan(beta_ratio):
         "explained": explained / (1 + explained),
         "confounding": 0.4,
     }
-    return rc.Plan(meaning="brings_outcome").changed(
-        {f"design.{name}": value for name, value in design.items()}
-    )
+    return rc.Plan(meaning="brings_outcome").changed({f"design.{name}": value for name, value in design.items()})
 
 
 @pytest.mark.parametrize(("column", "beta_ratio"), [(3, 1), (4, 10), (5, 20)])
@@ -68,9 +66,7 @@ def test_when_a_link_is_the_outcome_the_threshold_is_on_any_match():
     assert curve.choose("are", event_rate=0.2).fpf == pytest.approx(10 / 770)
 
 
-@pytest.mark.parametrize(
-    ("any_match", "message"), [(None, "chance of having any match"), ([1.0], "with and without")]
-)
+@pytest.mark.parametrize(("any_match", "message"), [(None, "chance of having any match"), ([1.0], "with and without")])
 def test_a_curve_without_error_rates_has_no_are(any_match, message):
     with pytest.raises(rc.InputError, match=message):
         rc.ThresholdCurve.from_table([0.9], [5000], any_match=any_match).choose("are", event_rate=0.1)

@@ -13,12 +13,7 @@ sensitivities, fpfs, rates = st.floats(0.3, 1), st.floats(0, 0.2), st.floats(0.0
 
 @pytest.mark.parametrize(
     ("inputs", "expected"),
-    [
-        ((0.6, 0.001, 0.2), 0.54),
-        ((0.9, 0.001, 0.2), 0.87),
-        ((0.8, 0.001, 0.01), 0.71),
-        ((0.9, 0.01, 0.01), 0.42),
-    ],
+    [((0.6, 0.001, 0.2), 0.54), ((0.9, 0.001, 0.2), 0.87), ((0.8, 0.001, 0.01), 0.71), ((0.9, 0.01, 0.01), 0.42)],
 )
 def test_published_efficiencies(inputs, expected):
     assert rc.are(*inputs) == pytest.approx(expected, abs=0.005)
@@ -37,9 +32,7 @@ def test_tables_3_2_to_3_4(inputs, needed):
 
 
 def test_published_break_even_fpfs():
-    assert rc.break_even_fpf([0.8, 0.9], [0.001, 0.005], [0.9, 1], 0.01) == pytest.approx(
-        [0.0024, 0.0073], abs=5e-5
-    )
+    assert rc.break_even_fpf([0.8, 0.9], [0.001, 0.005], [0.9, 1], 0.01) == pytest.approx([0.0024, 0.0073], abs=5e-5)
 
 
 def test_the_best_point_on_the_published_curve():

@@ -27,10 +27,7 @@ def piloted(meaning="is_outcome"):
     p = np.random.default_rng(0).beta(0.2, 0.4, 2_000)
     curve = rc.ThresholdCurve.from_table(p, n_records=2_004, any_match=p)
     return adopt(
-        rc.Plan(meaning=meaning),
-        curve,
-        source="pilot",
-        pilot=PilotSummary(model="one-to-one", n_b=2_003, n_fields=4),
+        rc.Plan(meaning=meaning), curve, source="pilot", pilot=PilotSummary(model="one-to-one", n_b=2_003, n_fields=4)
     )
 
 
@@ -56,10 +53,7 @@ def test_a_plan_and_a_link_of_format_1_open_whole():
 
 @pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16"])
 def test_a_plan_saved_again_by_notepad_opens(encoding):
-    assert (
-        storage.from_json(storage.to_json(rc.Plan()).decode().replace("\n", "\r\n").encode(encoding))
-        == rc.Plan()
-    )
+    assert storage.from_json(storage.to_json(rc.Plan()).decode().replace("\n", "\r\n").encode(encoding)) == rc.Plan()
 
 
 @pytest.mark.parametrize(
@@ -78,8 +72,7 @@ def test_a_damaged_plan_says_what_is_wrong(old, new, message):
 
 
 @pytest.mark.parametrize(
-    "token",
-    ["", "é", storage.to_token(rc.Plan())[:-9], urlsafe_b64encode(zlib.compress(b" " * 10**7)).decode()],
+    "token", ["", "é", storage.to_token(rc.Plan())[:-9], urlsafe_b64encode(zlib.compress(b" " * 10**7)).decode()]
 )
 def test_a_damaged_link_is_refused(token):
     with pytest.raises(rc.InputError, match="cut short or damaged"):
@@ -95,9 +88,7 @@ def test_any_bytes_give_a_message(data):
 @given(st.data(), json_values)
 def test_any_value_anywhere_gives_an_answer_or_a_message(data, value):
     document = inner = json.loads(storage.to_json(piloted()))
-    *path, last = data.draw(
-        st.sampled_from([path for path in leaves(document) if len(path) < 3 or path[0] != "curve"])
-    )
+    *path, last = data.draw(st.sampled_from([path for path in leaves(document) if len(path) < 3 or path[0] != "curve"]))
     for name in path:
         inner = inner[name]
     inner[last] = value
@@ -116,22 +107,13 @@ def test_no_small_cell_can_be_derived_from_an_adopted_curve(table, unlisted, qua
     p, count = np.array(table).T
     curve = rc.ThresholdCurve.from_table(p, count, count.sum() + unlisted)
     try:
-        plan = adopt(
-            rc.Plan(meaning="brings_outcome"), curve, source="pilot", threshold=np.quantile(p, quantile)
-        )
+        plan = adopt(rc.Plan(meaning="brings_outcome"), curve, source="pilot", threshold=np.quantile(p, quantile))
     except rc.InputError:
         assert count.sum() < 11
         return
-    known = [
-        0,
-        *np.cumsum(plan.curve.count),
-        plan.curve.n_records,
-        plan.accuracy.share * plan.curve.n_records,
-    ]
+    known = [0, *np.cumsum(plan.curve.count), plan.curve.n_records, plan.accuracy.share * plan.curve.n_records]
     assert np.diff(np.unique(np.round(known))).min() >= 11
-    assert plan.accuracy.precision == pytest.approx(
-        curve.at(plan.curve.threshold).precision, rel=10 / count.sum()
-    )
+    assert plan.accuracy.precision == pytest.approx(curve.at(plan.curve.threshold).precision, rel=10 / count.sum())
 
 
 def test_merging_keeps_the_best_threshold_and_rounds_file_b():
@@ -144,10 +126,7 @@ def test_merging_keeps_the_best_threshold_and_rounds_file_b():
 
 def test_typed_counts_are_kept_and_uncalibrated_curves_refused():
     plan, table = rc.Plan(meaning="brings_outcome"), ([0.9, 0.6], [100, 3])
-    assert adopt(plan, rc.ThresholdCurve.from_table(*table), source="table", typed=True).curve.count == (
-        100,
-        3,
-    )
+    assert adopt(plan, rc.ThresholdCurve.from_table(*table), source="table", typed=True).curve.count == (100, 3)
     with pytest.raises(rc.InputError, match="not calibrated"):
         adopt(plan, rc.ThresholdCurve.from_table(*table, calibrated=False), source="imported")
 
@@ -166,9 +145,6 @@ def test_the_event_rate_can_be_set_for_any_design(test):
 
 
 def test_the_effect_and_the_false_links_keep_the_form_that_they_were_entered_in():
-    plan = edit(
-        rc.Plan(),
-        {"design.effect_as": "odds_ratio", "design.odds_ratio": 2, "accuracy.false_links_as": "ppv"},
-    )
+    plan = edit(rc.Plan(), {"design.effect_as": "odds_ratio", "design.odds_ratio": 2, "accuracy.false_links_as": "ppv"})
     plan = edit(edit(plan, {"accuracy.ppv": 0.5}), {"design.risk": 0.5, "accuracy.sensitivity": 0.78})
     assert (plan.design.risk_2, plan.accuracy.fpf) == pytest.approx((2 / 3, 0.02))

@@ -25,9 +25,7 @@ def test_r_power_prop_test():
     ("p1", "p2", "n1", "ratio", "power"), [(0.001, 0.015, 550, 1, 0.7415600), (0.1, 0.2, 154, 2, 0.7995659)]
 )
 def test_stata_power_twoproportions(p1, p2, n1, ratio, power):
-    assert rc.two_proportions(p1, p2, n1=n1, ratio=ratio, method="normal").power == pytest.approx(
-        power, abs=1e-7
-    )
+    assert rc.two_proportions(p1, p2, n1=n1, ratio=ratio, method="normal").power == pytest.approx(power, abs=1e-7)
 
 
 @pytest.mark.parametrize("risk", [0.02, 0.2, 0.6])
@@ -69,19 +67,12 @@ def test_two_means_need_as_many_people_as_the_noncentral_t_says(difference):
 
 
 def test_a_test_that_rejects_too_often_on_small_counts_says_so():
-    plan = rc.Plan().changed(
-        {"design.risk": 0.001, "design.risk_2": 0.02, "design.ratio": 0.05, "accuracy.fpf": 0}
-    )
+    plan = rc.Plan().changed({"design.risk": 0.001, "design.risk_2": 0.02, "design.ratio": 0.05, "accuracy.fpf": 0})
     assert "real type I error is 6." in protocol_paragraph(plan)
 
 
 def test_a_known_size_is_divided_by_the_efficiency():
-    changes = {
-        "design.outcome": "known_n",
-        "accuracy.share": 0.8,
-        "accuracy.precision": 1,
-        "design.dropout": 0.2,
-    }
+    changes = {"design.outcome": "known_n", "accuracy.share": 0.8, "accuracy.precision": 1, "design.dropout": 0.2}
     study = rc.size_study(rc.Plan(meaning="brings_outcome").changed(changes))
     assert (study.perfect.groups, study.actual.groups, study.actual.n) == ([1000], [1250], 1563)
 
@@ -154,9 +145,7 @@ def test_the_solved_size_reaches_the_power_and_one_fewer_does_not(kind, seed, me
 def test_worse_linkage_never_lowers_the_sample_size(kind, seed):
     # With file B like the cohort. False links from a file with fewer events also bring less noise.
     like_the_cohort = dict.fromkeys(["design.file_b_risk", "design.file_b_mean", "design.file_b_count"])
-    plan = next(random_plans(kind, 1, seed, most_people=10**7)).changed(
-        like_the_cohort | {"design.power": 0.8}
-    )
+    plan = next(random_plans(kind, 1, seed, most_people=10**7)).changed(like_the_cohort | {"design.power": 0.8})
     first = np.linspace(1, 0.4, 13)[:, None]
     second = np.linspace(0, 0.2, 13) if plan.link_is_outcome else np.linspace(1, 0.4, 13)
     needed = people_needed(plan, with_accuracy(plan, first, second))

@@ -10,9 +10,7 @@ from reclink_core.planning.uncertainty import accuracy_draws, assure, pessimisti
 
 
 def reviewed(**counts):
-    return edit(
-        rc.Plan(), {f"uncertainty.{name}": value for name, value in ({"kind": "review"} | counts).items()}
-    )
+    return edit(rc.Plan(), {f"uncertainty.{name}": value for name, value in ({"kind": "review"} | counts).items()})
 
 
 def test_no_false_links_in_a_review_is_not_an_fpf_of_zero():
@@ -39,9 +37,7 @@ def test_the_posterior_interval_covers_the_truth_as_often_as_it_says():
     random, covered = np.random.default_rng(0), []
     for _ in range(200):  # Sensitivity 0.8 in a file of 1,000 links and 9,000 non-links.
         counts = {"false_links": random.binomial(200, 0.1), "missed_links": random.binomial(1_000, 0.025)}
-        plan = reviewed(
-            **{name: int(count) for name, count in counts.items()}, all_links=1_000, all_non_links=9_000
-        )
+        plan = reviewed(**{name: int(count) for name, count in counts.items()}, all_links=1_000, all_non_links=9_000)
         low, high = np.quantile(accuracy_draws(plan)[0], [0.025, 0.975])
         covered.append(low <= 0.8 <= high)
     assert np.mean(covered) == pytest.approx(0.95, abs=0.04)
@@ -53,9 +49,9 @@ def test_the_assured_size_reaches_the_power_that_often():
     plan = rc.Plan().changed({f"uncertainty.{name}": value for name, value in inputs.items()})
     n1, random = assure(plan).n_assured / 2, np.random.default_rng(1)
     draws = zip(random.uniform(0.85, 0.95, 1_000), random.uniform(0.001, 0.01, 1_000), strict=True)
-    assert np.mean(
-        [rc.two_proportions(0.02, 0.03, *draw, n1=n1).power >= 0.8 for draw in draws]
-    ) == pytest.approx(0.8, abs=0.035)
+    assert np.mean([rc.two_proportions(0.02, 0.03, *draw, n1=n1).power >= 0.8 for draw in draws]) == pytest.approx(
+        0.8, abs=0.035
+    )
 
 
 def test_counts_that_contradict_each_other_are_kept_and_refused():
@@ -80,9 +76,7 @@ def test_a_range_surrounds_the_plan_or_is_refused():
 
 
 def test_assurance_and_cost_are_for_the_effect_that_was_solved_for():
-    plan = rc.Plan().changed(
-        {"design.solve_for": "effect", "design.risk_2": 0.0201, "uncertainty.kind": "range"}
-    )
+    plan = rc.Plan().changed({"design.solve_for": "effect", "design.risk_2": 0.0201, "uncertainty.kind": "range"})
     assert compare_costs(plan).n == pytest.approx(10_000, rel=0.005)
     assert 10_000 < assure(plan).n_assured < 13_000
 
@@ -99,17 +93,11 @@ def test_the_two_designs_cost_the_same_at_the_break_even_price():
 
 
 @pytest.mark.parametrize("solve_for", ["n", "power", "effect"])
-@pytest.mark.parametrize(
-    "kind", ["proportions", "survival", "contrast", "known_n", "continuous", "binary", "count"]
-)
+@pytest.mark.parametrize("kind", ["proportions", "survival", "contrast", "known_n", "continuous", "binary", "count"])
 def test_every_cell_of_a_scenario_grid_is_that_plans_answer(kind, solve_for):
     brought = kind in ("continuous", "binary", "count")
     plan = rc.Plan(meaning="brings_outcome" if brought else "is_outcome").changed(
-        {
-            f"design.{'outcome' if brought else 'test'}": kind,
-            "design.solve_for": solve_for,
-            "design.method": "normal",
-        }
+        {f"design.{'outcome' if brought else 'test'}": kind, "design.solve_for": solve_for, "design.method": "normal"}
     )
     first, *others = grid.variable_inputs(plan)
     for path in others:
@@ -117,7 +105,5 @@ def test_every_cell_of_a_scenario_grid_is_that_plans_answer(kind, solve_for):
             plan, first, grid.default_range(plan, first), path, grid.default_range(plan, path), 4
         )
         one = solve(edit(plan, {first: found.x[1], path: found.y[0]}))
-        expected = {"n": [one.n], "power": [one.power], "effect": [effect.true for effect in one.effects]}[
-            solve_for
-        ]
+        expected = {"n": [one.n], "power": [one.power], "effect": [effect.true for effect in one.effects]}[solve_for]
         assert np.isclose(found.answer[0, 1], expected).any(), path

@@ -21,12 +21,7 @@ def study(n=10_000, ticked=NAMED, **identifiers):
 @pytest.mark.parametrize("ticked", [NAMED, CRUDE, (*CRUDE, "initials")])
 @pytest.mark.parametrize(
     ("n", "verdict"),
-    [
-        (5_000, "even with names"),
-        (10_000, "needs names:"),
-        (20_000, "needs initials, but"),
-        (60_000, "not need names"),
-    ],
+    [(5_000, "even with names"), (10_000, "needs names:"), (20_000, "needs initials, but"), (60_000, "not need names")],
 )
 def test_the_verdict_turns_on_the_people_available_and_not_on_what_is_ticked(ticked, n, verdict):
     assert verdict in words.names_answer(study(n, ticked))

@@ -53,9 +53,7 @@ def words(plan):
             said += [block.caption, *(note.text for note in block.figure.layout.annotations)]
         elif not isinstance(block, document.Code):
             said += [
-                str(value)
-                for name, value in vars(block).items()
-                if name not in ("widths", "level", "numbers_from")
+                str(value) for name, value in vars(block).items() if name not in ("widths", "level", "numbers_from")
             ]
     return "\n".join(said)
 
@@ -79,12 +77,7 @@ def piloted(counts, threshold=None, unscored=0, **changes):
 def test_the_report_says_what_the_dashboard_says():
     plan = Plan()
     said = word_text(render(plan, "docx"))
-    for sentence in (
-        names_answer(appraiser_for(plan)),
-        protocol_paragraph(plan),
-        "Minimum necessary",
-        __version__,
-    ):
+    for sentence in (names_answer(appraiser_for(plan)), protocol_paragraph(plan), "Minimum necessary", __version__):
         assert sentence in said
 
 

@@ -75,9 +75,7 @@ def test_treatment_and_outcome_can_vary_by_hospital():
     varied = Outcome(0, 0, treatment_spread=0.4, outcome_spread=1)
     design = replace(synthetic.clustered((200,) * 200, (200,) * 200), outcome=varied)
     records = draw(design, np.random.default_rng(0))
-    assert pd.DataFrame(records.a).groupby("hospital")["treatment"].mean().std() == pytest.approx(
-        0.23, abs=0.03
-    )
+    assert pd.DataFrame(records.a).groupby("hospital")["treatment"].mean().std() == pytest.approx(0.23, abs=0.03)
     assert pd.DataFrame(records.b).groupby("hospital")["outcome"].mean().std() == pytest.approx(1, abs=0.15)
 
 

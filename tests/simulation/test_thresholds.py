@@ -29,9 +29,7 @@ def test_the_estimate_shrinks_by_the_precision_whatever_the_effects_sign():
 
 
 def test_workers_do_not_change_the_table():
-    assert study(ThresholdSettings(**SMALL), Run(6)).equals(
-        study(ThresholdSettings(**SMALL), Run(6, workers=2))
-    )
+    assert study(ThresholdSettings(**SMALL), Run(6)).equals(study(ThresholdSettings(**SMALL), Run(6, workers=2)))
 
 
 @pytest.mark.filterwarnings("error")

@@ -64,9 +64,7 @@ class BroughtOutcome(Design):
     def observed(self) -> Sequence[tuple[Numbers, Numbers]]:
         """The mean and variance of each group's linked outcomes."""
         groups = zip(self.precision, self.true_means, strict=True)
-        return [
-            _mixture(precision, (mean, self.variance(mean)), self.false_link) for precision, mean in groups
-        ]
+        return [_mixture(precision, (mean, self.variance(mean)), self.false_link) for precision, mean in groups]
 
     @cached_property
     def linked(self) -> Sequence[Numbers]:
@@ -83,13 +81,9 @@ class BroughtOutcome(Design):
         a1, a2 = (links / total for links in self.linked)
         free = 1 / (1 + self.gap**2 * a1 * a2)  # The share of the group indicator that covariates leave.
         common = a1 * a2 * free * (1 - free)
-        spread = a1 * variances[0] * ((a2 * free) ** 2 + common) + a2 * variances[1] * (
-            (a1 * free) ** 2 + common
-        )
+        spread = a1 * variances[0] * ((a2 * free) ** 2 + common) + a2 * variances[1] * ((a1 * free) ** 2 + common)
         information = a1 * a2 * free
-        return Statistic(
-            difference, np.sqrt(assumed / (information * total)), np.sqrt(spread / total) / information
-        )
+        return Statistic(difference, np.sqrt(assumed / (information * total)), np.sqrt(spread / total) / information)
 
     def without_effect(self) -> Design:
         return replace(self, mean=[self.mean[0]] * 2)

@@ -21,9 +21,7 @@ def risk_effects(true: Sequence[Numbers], observed: Sequence[Numbers]) -> list[E
         return [
             Effect("risk difference", p2 - p1, q2 - q1),
             Effect("risk ratio", np.divide(p2, p1), np.divide(q2, q1)),
-            Effect(
-                "odds ratio", np.divide(p2 * (1 - p1), p1 * (1 - p2)), np.divide(q2 * (1 - q1), q1 * (1 - q2))
-            ),
+            Effect("odds ratio", np.divide(p2 * (1 - p1), p1 * (1 - p2)), np.divide(q2 * (1 - q1), q1 * (1 - q2))),
         ]
 
 
@@ -101,9 +99,7 @@ class Contrast(LinkedEvents):
         return sum(c * value for c, value in zip(self.contrast, values, strict=True))
 
     def _sd(self, rates: Sequence[Numbers], sizes: Sequence[Numbers]) -> Numbers:
-        return np.sqrt(
-            sum(c**2 * p * (1 - p) / n for c, p, n in zip(self.contrast, rates, sizes, strict=True))
-        )
+        return np.sqrt(sum(c**2 * p * (1 - p) / n for c, p, n in zip(self.contrast, rates, sizes, strict=True)))
 
     @property
     def effects(self) -> Sequence[Effect]:

@@ -58,10 +58,7 @@ class Survival(LinkedEvents):
     @property
     def effects(self) -> Sequence[Effect]:
         true, observed = (np.log1p(-p2) / np.log1p(-p1) for p1, p2 in (self.risk, self.observed))
-        return [
-            Effect("log hazard ratio", np.log(true), np.log(observed)),
-            Effect("hazard ratio", true, observed),
-        ]
+        return [Effect("log hazard ratio", np.log(true), np.log(observed)), Effect("hazard ratio", true, observed)]
 
     @cached_property
     def statistic(self) -> Statistic:

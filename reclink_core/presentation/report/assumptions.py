@@ -9,6 +9,7 @@ from reclink_core.identifiers.catalogue import in_place_of
 from reclink_core.identifiers.comparison import alternatives
 from reclink_core.planning import derived, grid, sizing
 from reclink_core.planning.accuracy_inputs import SOURCES
+from reclink_core.planning.design_inputs import FILE_B_INPUT
 from reclink_core.planning.editing import reviewed_paths
 from reclink_core.planning.plan import Plan
 from reclink_core.planning.uncertainty import plausible_range
@@ -19,7 +20,6 @@ from reclink_core.presentation.report.findings import covers_identifiers
 from reclink_core.presentation.words import MISSING, capitalised, number, people, percent
 
 _ENTERED = "Entered in the plan"
-_FILE_B = {"continuous": "file_b_mean", "count": "file_b_count", "binary": "file_b_risk"}
 _SCALE = {"continuous": "sd", "count": "mean_count"}
 
 
@@ -33,8 +33,8 @@ def _shown(path: str, value: float) -> str:
 def _design_paths(plan: Plan) -> list[str]:
     """The design's inputs that some figure in the report depends on."""
     names = ["sides", "power", "n"]
-    if plan.kind in _FILE_B:
-        names.append(_FILE_B[plan.kind])
+    if plan.kind in FILE_B_INPUT:
+        names.append(FILE_B_INPUT[plan.kind])
     if plan.kind == "known_n" and plan.link_is_outcome:
         names.append("event_rate")
     paths = [path for path in grid.variable_inputs(plan) if path.startswith("design.")]
@@ -65,10 +65,7 @@ def _accuracy_rows(plan: Plan) -> Iterator[list[str]]:
 
 def _group_rows(plan: Plan) -> Iterator[list[str]]:
     for position, group in enumerate(plan.design.groups if plan.kind == "contrast" else (), start=1):
-        values = (
-            f"Risk {percent(group.risk, 4)}, relative size {number(group.size)}, weight "
-            f"{number(group.weight)}"
-        )
+        values = f"Risk {percent(group.risk, 4)}, relative size {number(group.size)}, weight {number(group.weight)}"
         for name, rate in (("sensitivity", group.sensitivity), ("FPF", group.fpf)):
             values += f", {name} {percent(rate, 3)}" if plan.accuracy.differs and rate is not None else ""
         yield [f"Group {position}{f' ({group.name})' if group.name else ''}", values, _ENTERED]

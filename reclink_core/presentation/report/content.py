@@ -16,15 +16,7 @@ from reclink_core.planning.storage import to_token
 from reclink_core.presentation import identifier_words as identifiers
 from reclink_core.presentation.identifier_tables import comparison_table
 from reclink_core.presentation.report import assumptions, findings, methods
-from reclink_core.presentation.report.document import (
-    Block,
-    Callout,
-    Code,
-    Document,
-    Heading,
-    Paragraph,
-    Table,
-)
+from reclink_core.presentation.report.document import Block, Callout, Code, Document, Heading, Paragraph, Table
 from reclink_core.presentation.sizing_words import accuracy_clause, full_answer
 from reclink_core.presentation.words import people
 
@@ -79,8 +71,7 @@ def summary(plan: Plan) -> list[Block]:
     blocks: list[Block] = [
         Heading("Summary"),
         Paragraph(
-            f"This study {use}, so less accurate linkage takes more people to reach the same power. "
-            f"{identifiers.POWER}"
+            f"This study {use}, so less accurate linkage takes more people to reach the same power. {identifiers.POWER}"
         ),
     ]
     if findings.covers_identifiers(plan):
@@ -123,8 +114,7 @@ def _size_summary(plan: Plan) -> Iterator[Block]:
     group = "in group 1, " if plan.accuracy.differs else ""
     pilot = plan.curve_in_use.pilot if plan.curve_in_use else None
     sentences = [
-        f"This rests on the plan's linkage accuracy, which is {SOURCES[plan.source]}: "
-        f"{group}{accuracy_clause(plan)}.",
+        f"This rests on the plan's linkage accuracy, which is {SOURCES[plan.source]}: {group}{accuracy_clause(plan)}.",
         methods.pilot_limit(pilot) if pilot else "",
         findings.why_sizes_differ(plan),
     ]
@@ -133,8 +123,7 @@ def _size_summary(plan: Plan) -> Iterator[Block]:
 
 def _reproduction(plan: Plan) -> Iterator[Block]:
     yield Paragraph(
-        f"This report was made by RecLink Planner {__version__}. With the saved plan, this command makes it "
-        "again:"
+        f"This report was made by RecLink Planner {__version__}. With the saved plan, this command makes it again:"
     )
     yield Code("reclink report plan.json --out report.pdf")
     yield Paragraph(

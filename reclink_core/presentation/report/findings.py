@@ -18,15 +18,7 @@ from reclink_core.presentation import identifier_charts, identifier_tables, sizi
 from reclink_core.presentation import identifier_words as words
 from reclink_core.presentation import threshold as thresholds
 from reclink_core.presentation.protocol import protocol_paragraph
-from reclink_core.presentation.report.document import (
-    Block,
-    Bullets,
-    Callout,
-    Chart,
-    Heading,
-    Paragraph,
-    Table,
-)
+from reclink_core.presentation.report.document import Block, Bullets, Callout, Chart, Heading, Paragraph, Table
 from reclink_core.presentation.report.flow import pilot_flow
 from reclink_core.presentation.words import people, percent
 
@@ -54,8 +46,7 @@ def identifiers(plan: Plan) -> Iterator[Block]:
     yield Paragraph(f"{words.request_answer(appraiser)} {words.TERMS}")
     yield Bullets(words.comparison_sentences(appraiser, rows))
     caption = (
-        f"People needed for {percent(plan.design.power, 4)} power. A bar that ends left of the dashed line "
-        "is enough."
+        f"People needed for {percent(plan.design.power, 4)} power. A bar that ends left of the dashed line is enough."
     )
     yield Chart(caption, identifier_charts.people_chart(appraiser, rows), 1.1 + 0.38 * len(rows))
     caption = f"Each set at its best threshold. {words.two_powers(plan)}"
@@ -71,11 +62,7 @@ def identifiers(plan: Plan) -> Iterator[Block]:
     yield Heading("The least identifying set", 2)
     found = search(appraiser)
     yield Callout(words.search_answer(appraiser, found))
-    yield Chart(
-        f"Privacy against efficiency. {words.search_scope(found)}",
-        identifier_charts.privacy_chart(found),
-        3.1,
-    )
+    yield Chart(f"Privacy against efficiency. {words.search_scope(found)}", identifier_charts.privacy_chart(found), 3.1)
 
 
 def sample_size(plan: Plan) -> Iterator[Block]:
@@ -88,9 +75,7 @@ def sample_size(plan: Plan) -> Iterator[Block]:
         yield Chart(caption, sizing_charts.type_1_chart(plan, invalid))
         return
     yield Paragraph(protocol_paragraph(plan))
-    yield Table.of(
-        "The study without and with linkage error.", sizing_words.comparison_table(plan, sizing), 1
-    )
+    yield Table.of("The study without and with linkage error.", sizing_words.comparison_table(plan, sizing), 1)
     yield Chart(
         "Power as the study grows. The dotted line is the power aimed for.",
         sizing_charts.power_chart(plan, sizing),
@@ -113,9 +98,7 @@ def threshold(plan: Plan) -> Iterator[Block]:
         found, choice = appraiser.thresholds(), appraiser.request.choice
         origin = "forecast from the requested identifiers"
         if why_sizes_differ(plan):
-            yield Paragraph(
-                "These figures are the forecast's, not the accuracy that the sample size rests on."
-            )
+            yield Paragraph("These figures are the forecast's, not the accuracy that the sample size rests on.")
     else:
         yield Paragraph("This plan states its accuracy directly, so it does not recommend a threshold.")
         return
@@ -125,9 +108,7 @@ def threshold(plan: Plan) -> Iterator[Block]:
         "threshold chosen."
     )
     yield Chart(
-        f"{caption} Each mark is a rule for choosing one.",
-        thresholds.threshold_chart(found, "power", choice),
-        2.6,
+        f"{caption} Each mark is a rule for choosing one.", thresholds.threshold_chart(found, "power", choice), 2.6
     )
     rules = thresholds.rules_table(plan, found).drop(columns=["Attenuation", "Sign error", "Records linked"])
     yield Table.of("What each workable rule for choosing a threshold gives.", rules, 1.9)

@@ -31,20 +31,12 @@ def pilot_flow(stored: StoredCurve, pilot: PilotSummary) -> Chart:
         _box(_RIGHT, _TOP, "File B, the registry", f"about {people(pilot.n_b)} records"),
         _box(0.5, 0.5, f"{compared} ({pilot.model} model{', recalibrated' * pilot.recalibrated})", rule),
         _box(_LEFT, _BOTTOM, linked, f"{people(choice.n_linked)} ({percent(choice.share)})"),
-        _box(
-            _RIGHT,
-            _BOTTOM,
-            unlinked,
-            f"{people(stored.n_records - choice.n_linked)} ({percent(1 - choice.share)})",
-        ),
+        _box(_RIGHT, _BOTTOM, unlinked, f"{people(stored.n_records - choice.n_linked)} ({percent(1 - choice.share)})"),
     ]
     for outer, inner in ((_LEFT, 0.42), (_RIGHT, 0.58)):
         notes += [_arrow(outer, _TOP, inner, 0.5), _arrow(inner, 0.5, outer, _BOTTOM)]
     hidden = axis("", range=[0, 1], visible=False)
-    caption = (
-        "Flow of records in the pilot linkage. Thresholds were merged so that no small count can be worked "
-        "out."
-    )
+    caption = "Flow of records in the pilot linkage. Thresholds were merged so that no small count can be worked out."
     if carried:
         caption += f" The last row is projected to a registry of {people(pilot.registry_size or 0)} records."
     return Chart(caption, figure([], hidden, hidden, annotations=notes), 2.5)

@@ -21,12 +21,8 @@ _DIRECT = (
     "Power is calculated for the outcome as it will be observed, by the normal approximation or, where "
     "expected counts are small, from the test's exact distribution. Sample sizes are rounded up."
 )
-_KNOWN_N = (
-    "The sample size without linkage error is divided by the efficiency, which holds for small effects."
-)
-_SURVIVAL = (
-    "A missed event is censored at the end of follow-up, and a false link has a date drawn evenly within it."
-)
+_KNOWN_N = "The sample size without linkage error is divided by the efficiency, which holds for small effects."
+_SURVIVAL = "A missed event is censored at the end of follow-up, and a false link has a date drawn evenly within it."
 _FORECAST = (
     "Each file records an identifier correctly or replaces it with a random person's. Agreement on a rare "
     "value weighs more than on a common one, and each person is linked to the registry record of highest "
@@ -44,24 +40,17 @@ _PILOT = (
 def pilot_limit(pilot: PilotSummary) -> str:
     """The registry that a pilot's accuracy holds for."""
     size = people(pilot.registry_size or pilot.n_b)
-    return (
-        f"The pilot's accuracy is for a registry of about {size} records; larger ones give more false links."
-    )
+    return f"The pilot's accuracy is for a registry of about {size} records; larger ones give more false links."
 
 
 def methods(plan: Plan) -> Iterator[Block]:
     """The methods that this plan used, then their limits."""
     pilot = plan.curve_in_use.pilot if plan.curve_in_use else None
-    sizing = [
-        _IS_OUTCOME if plan.link_is_outcome else _BRINGS_OUTCOME,
-        _KNOWN_N if plan.kind == "known_n" else _DIRECT,
-    ]
+    sizing = [_IS_OUTCOME if plan.link_is_outcome else _BRINGS_OUTCOME, _KNOWN_N if plan.kind == "known_n" else _DIRECT]
     yield Paragraph(" ".join(sizing + [_SURVIVAL] * (plan.kind == "survival")), "Sample size.")
     limits = [sizing_words.assumptions(plan)]
     if plan.source == "assumed":
-        limits.append(
-            "The plan's accuracy is an assumption. A pilot linkage or a clerical review would test it."
-        )
+        limits.append("The plan's accuracy is an assumption. A pilot linkage or a clerical review would test it.")
     if covers_identifiers(plan):
         yield Paragraph(_FORECAST, "Forecast from identifiers.")
         limits += [

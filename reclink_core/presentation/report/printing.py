@@ -95,15 +95,9 @@ def _annotation(axes: Axes, note: dict[str, Any]) -> None:
     """Text, perhaps in a box, or an arrow from (`ax`, `ay`) in the data's units."""
     at = note["x"], note["y"]
     if note["showarrow"]:
-        axes.annotate(
-            "", at, (note["ax"], note["ay"]), arrowprops={"arrowstyle": "-|>", "color": note["arrowcolor"]}
-        )
+        axes.annotate("", at, (note["ax"], note["ay"]), arrowprops={"arrowstyle": "-|>", "color": note["arrowcolor"]})
         return
-    box = (
-        {"boxstyle": "square,pad=0.6", "fc": "white", "ec": note["bordercolor"]}
-        if "bordercolor" in note
-        else None
-    )
+    box = {"boxstyle": "square,pad=0.6", "fc": "white", "ec": note["bordercolor"]} if "bordercolor" in note else None
     place = {"textcoords": "offset points", "ha": note.get("xanchor", "center"), "va": "center", "bbox": box}
     axes.annotate(_plain(note["text"]), at, (note.get("xshift", 0), 0), **place, **_TEXT)
 
@@ -127,9 +121,7 @@ def _frame(axes: Axes, layout: dict[str, Any]) -> None:
             drawn.set_ticks(axis["tickvals"], map(_plain, axis["ticktext"]), **_TEXT)
         else:
             drawn.set_major_locator(MaxNLocator(6, steps=[1, 2, 5, 10]))
-            drawn.set_major_formatter(
-                FuncFormatter(_percent if axis["tickformat"].endswith("p") else _number)
-            )
+            drawn.set_major_formatter(FuncFormatter(_percent if axis["tickformat"].endswith("p") else _number))
 
 
 def _percent(value: float, _position: int) -> str:

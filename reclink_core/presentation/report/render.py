@@ -17,8 +17,6 @@ def render(plan: Plan, format: str) -> bytes:
 
     Every plan has one: where the plan has no answer, the report gives the reason in its place.
     """
-    require(
-        format in MEDIA_TYPES, "A report is a PDF or a Word document: name a file ending in .pdf or .docx."
-    )
+    require(format in MEDIA_TYPES, "A report is a PDF or a Word document: name a file ending in .pdf or .docx.")
     writer = import_module(f"{__package__}.{'pdf' if format == 'pdf' else 'word'}")  # Each is slow to import.
     return writer.write(compose(plan))

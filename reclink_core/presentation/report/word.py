@@ -125,16 +125,12 @@ def _table(file: Any, block: parts.Table) -> None:
     style = file.styles["Table Text"].style_id  # setting a style by name searches every style, for each cell
     for number, texts in enumerate([block.header, *block.rows]):
         row = table.add_row()
-        row._tr.get_or_add_trPr().extend(
-            map(_element, ["cantSplit"] if number else ["cantSplit", "tblHeader"])
-        )
+        row._tr.get_or_add_trPr().extend(map(_element, ["cantSplit"] if number else ["cantSplit", "tblHeader"]))
         for position, (cell, text) in enumerate(zip(row.cells, texts, strict=True)):
             paragraph = cell.paragraphs[0]
             paragraph._p.style = style
             paragraph.add_run(_NOT_IN_XML.sub(" ", text)).bold = number == 0
-            paragraph.paragraph_format.keep_with_next = number < (
-                len(block.rows) if len(block.rows) <= 10 else 2
-            )
+            paragraph.paragraph_format.keep_with_next = number < (len(block.rows) if len(block.rows) <= 10 else 2)
             if position >= block.numbers_from:
                 paragraph.alignment = WD_ALIGN_PARAGRAPH.RIGHT
             if number == 0:
