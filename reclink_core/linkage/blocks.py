@@ -40,10 +40,7 @@ class Blocks:
 
     def sizes(self) -> tuple[Array, Array]:
         """Rows of file A, and of file B, in each block."""
-        return (
-            np.bincount(self.block_a, minlength=self.n_blocks),
-            np.bincount(self.block_b, minlength=self.n_blocks),
-        )
+        return (np.bincount(self.block_a, minlength=self.n_blocks), np.bincount(self.block_b, minlength=self.n_blocks))
 
     def only(self, wanted: Array) -> "Blocks":
         """The blocks for which `wanted` is true."""

@@ -40,9 +40,7 @@ def cautions(estimate: Estimate, records: Records) -> list[str]:
             "Weak evidence: most matches cannot be told from look-alikes, so the overlap and the "
             "probabilities may be well off. Add a field, or check them against a reviewed sample."
         )
-    names, levels, all_m, all_u = (
-        estimate.parameters[column].to_numpy() for column in ("field", "level", "m", "u")
-    )
+    names, levels, all_m, all_u = (estimate.parameters[column].to_numpy() for column in ("field", "level", "m", "u"))
     # A field on which matches agree only by chance has m = u, give or take sampling error and the prior.
     margin = min(0.05 + 4 / (estimate.overlap * records.n_a + 1), 0.2)
     warnings += [

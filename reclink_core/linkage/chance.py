@@ -14,7 +14,7 @@ from reclink_core.linkage.reference import Reference
 from reclink_core.linkage.threads import dot, in_parallel
 
 _SAMPLED_VALUES = 300
-_LEADING_GAIN = 0.2
+_LEADING_GAIN, _RARE_SLIP = 0.2, 1e-3
 
 
 @dataclass(frozen=True, eq=False)
@@ -71,10 +71,7 @@ def _sample(counts: Array, rng: np.random.Generator) -> tuple[Array, Array]:
 
 
 def _measure(field: EncodedField, copies_a: Array, copies_b: Array) -> Chance:
-    in_a, in_b = (
-        value_counts(field.a, copies_a, field.n_values),
-        value_counts(field.b, copies_b, field.n_values),
-    )
+    in_a, in_b = (value_counts(field.a, copies_a, field.n_values), value_counts(field.b, copies_b, field.n_values))
     frequency = either_name = value_frequencies(in_a, in_b)
     rng = np.random.default_rng(0)
     (x, weight_x), (y, weight_y) = _sample(in_a, rng), _sample(in_b, rng)
@@ -138,11 +135,13 @@ def measure_lifts(comparison: Comparison, chances: list[Chance], reference: Refe
     def despite_slips(k: int) -> Array:
         level, shared = comparison.levels[k], np.zeros(comparison.levels.shape[1], np.float32)
         alike = (level >= EQUAL) & (level <= fields[k].comparison.n_slips)
+        if SWAPPED in fields[k].levels:
+            alike |= level == fields[k].levels.index(SWAPPED)
         for context in singles[k]:
             j, strength = context.fields[0], context.strengths[0]
             given, u = comparison.levels[j], chances[j].u
-            # Two addresses that differ by a slip are mostly one address. Two such postcodes are not.
-            slipped = (given == 1) & (fields[j].comparison.n_slips > 0) & (u[1] < u[EQUAL])
+            # Two addresses that differ by a slip may well be one address. Two short postcodes often do so.
+            slipped = (given == 1) & (fields[j].comparison.n_slips > 0) & (u[1] < _RARE_SLIP)
             applies = alike & (slipped | ((given == EQUAL) & (level > EQUAL)))
             shared[applies] = np.maximum(shared[applies], 1 / (1 + strength))
         return shared

@@ -128,9 +128,7 @@ def encode(a: pd.Series, b: pd.Series, reading: Reading, as_date: bool | None = 
         return Coded(values, codes[: len(raw_a)][rows_a], codes[len(raw_a) :][rows_b], as_date, tuple(notes))
 
     if as_date:
-        dates = parse_dates(
-            raw_a, raw_b, name=a.name, day_first=reading.day_first, missing=reading.missing_codes
-        )
+        dates = parse_dates(raw_a, raw_b, name=a.name, day_first=reading.day_first, missing=reading.missing_codes)
         numbers, notes = _to_shared_precision(dates, a.name)
         n_a, n_b = int(dates.a.impossible[rows_a].sum()), int(dates.b.impossible[rows_b].sum())
         if n_a + n_b:
@@ -168,11 +166,7 @@ def _written_gaps(values: pa.Array, rows: Array) -> list[str]:
     places = pc.index_in(_GAP_WORDS, values).drop_null().to_pylist()
     if not places or pc.index(values, "").as_py() >= 0:
         return []
-    return [
-        values[place].as_py()
-        for place in places
-        if np.count_nonzero(rows == place) >= max(5, 0.005 * len(rows))
-    ]
+    return [values[place].as_py() for place in places if np.count_nonzero(rows == place) >= max(5, 0.005 * len(rows))]
 
 
 def _to_shared_precision(dates: DatePair, name: str) -> tuple[Array, list[str]]:

@@ -87,14 +87,10 @@ def compare(records: Records, people_a: People, people_b: People, blocks: list[l
     fields = [field.take(people_a.row, people_b.row) for field in records.fields]
     candidates = find_candidates(fields, blocks)
     a, b = candidates.a, candidates.b
-    levels, pattern = _distinct_patterns(
-        in_parallel(lambda field: field.compare(a, b), fields, len(a)), fields
-    )
+    levels, pattern = _distinct_patterns(in_parallel(lambda field: field.compare(a, b), fields, len(a)), fields)
     allowed = np.full(levels.shape[1], not blocks)
     for block in blocks:
         allowed |= (levels[block] == EQUAL).all(axis=0)
-    keys = blocks or [
-        sorted(one.order[: int(np.median(one.depth))]) for one in candidates.passes if one.end is None
-    ]
+    keys = blocks or [sorted(one.order[: int(np.median(one.depth))]) for one in candidates.passes if one.end is None]
     blocking = tuple(dict.fromkeys(tuple(fields[k].name for k in key) for key in keys))
     return Comparison(fields, people_a, people_b, candidates, Pairs(a, b, pattern), levels, allowed, blocking)

@@ -48,9 +48,7 @@ class Coverage:
         whole = np.where(compared, state == 0, has == partner_has)
         together: dict[int | None, Array] = {None: whole}
         for end in (0, 1):
-            together[end] = whole | (
-                compared & (state == 1) & (rng.random(has.shape, np.float32) < _END_SPARED)
-            )
+            together[end] = whole | (compared & (state == 1) & (rng.random(has.shape, np.float32) < _END_SPARED))
 
         missed, matters = np.full(_IMAGINED, bool(comparison.candidates.passes)), np.zeros(has.shape, bool)
         for one in comparison.candidates.passes:

@@ -40,9 +40,7 @@ class Matching:
         self.coverage = Coverage(comparison)
         self.n_a, self.n_b = comparison.people_a.n_people, comparison.people_b.n_people
         self.most = self.n_a if many_to_one else min(self.n_a, self.n_b)
-        self.start = Parameters(
-            [scoring.starting_m(len(own)) for own in self.u], self.most / 2, self.coverage
-        )
+        self.start = Parameters([scoring.starting_m(len(own)) for own in self.u], self.most / 2, self.coverage)
         self.solutions: list[Solution] = []
 
     def n_matches(self, parameters: Parameters) -> float:
@@ -138,7 +136,5 @@ class Matching:
             return replace(start, m=[own / own.sum() for own in m], n_found=min(share[0], 1) * self.most)
 
         self.probability(start, sweeps=3)
-        self.solutions.append(
-            fixed_point(lambda point: pack(self._step(unpack(point))), pack(start), tolerance)
-        )
+        self.solutions.append(fixed_point(lambda point: pack(self._step(unpack(point))), pack(start), tolerance))
         return unpack(self.solutions[-1].point)

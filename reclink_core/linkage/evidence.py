@@ -25,9 +25,7 @@ class Evidence:
         self._lifts = measure_lifts(comparison, self._chances, self.reference)
         self._near = near_excess(self.reference, self._chances, comparison.levels)
         self.u = [chance.u for chance in self._chances]
-        self.leaders = {
-            k: lift.leader for k, lift in enumerate(self._lifts) if lift and lift.leader is not None
-        }
+        self.leaders = {k: lift.leader for k, lift in enumerate(self._lifts) if lift and lift.leader is not None}
 
     def rarity(self, k: int, pairs: Pairs) -> Array:
         """What field `k` adds to log(m/u): more for a rare value, less for one that other fields predict."""
@@ -48,14 +46,10 @@ class Evidence:
     def joint(self, pairs: Pairs, rarities: list[Array], doubt: Array) -> Array:
         """What is added to each pair as a whole. The more `doubt` it has, the more closely it is checked."""
         equal, n_people = self._comparison.alike, len(self.reference.records) / self.reference.share
-        log_expected = (np.log(n_people) + dot(equal.T, np.log([own[EQUAL] for own in self.u])))[
-            pairs.pattern
-        ]
+        log_expected = (np.log(n_people) + dot(equal.T, np.log([own[EQUAL] for own in self.u])))[pairs.pattern]
         for own, rarity in zip(equal, rarities, strict=True):
             log_expected -= rarity * own[pairs.pattern]
-        excess = joint_excess(
-            self.reference, self._chances, self._lifts, equal, np.bincount(pairs.pattern, doubt)
-        )
+        excess = joint_excess(self.reference, self._chances, self._lifts, equal, np.bincount(pairs.pattern, doubt))
         return -excess[pairs.pattern, crowd_of(log_expected)].astype(np.float32)
 
     def learn(self, pairs: Pairs, m: list[Array], rarities: list[Array], matches: Array, k: int) -> Array:

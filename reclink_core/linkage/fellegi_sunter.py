@@ -42,9 +42,7 @@ class Blocked:
     coverage: Coverage
 
 
-def fit_patterns(
-    levels: Array, counts: Array, most_matches: float, blocked: Blocked | None = None
-) -> PatternFit:
+def fit_patterns(levels: Array, counts: Array, most_matches: float, blocked: Blocked | None = None) -> PatternFit:
     """Fit the mixture by EM.
 
     Parameters
@@ -84,9 +82,7 @@ def fit_fellegi_sunter(comparison: Comparison) -> Estimate:
         comparison.levels.T,
         np.bincount(pairs.pattern, comparison.copies(pairs)),
         min(people_a.n_people, people_b.n_people),
-        Blocked(
-            people_a.n_people * people_b.n_people, [own.u for own in measure_chances(comparison)], coverage
-        ),
+        Blocked(people_a.n_people * people_b.n_people, [own.u for own in measure_chances(comparison)], coverage),
     )
     weight, probability = fitted.weight[pairs.pattern], fitted.probability[pairs.pattern]
     best = scoring.choose_best(comparison, pairs, weight)

@@ -90,9 +90,7 @@ def _stated(fields: Fields, a: File, b: File, reading: Reading) -> list[Field]:
     """The user's fields, in whichever form they were given."""
     if isinstance(fields, Mapping):
         fields = [
-            Field(column, column, kind)
-            if (kind := _kind(other)) and other not in b.table
-            else (column, other)
+            Field(column, column, kind) if (kind := _kind(other)) and other not in b.table else (column, other)
             for column, other in fields.items()
         ]
     stated = []
@@ -119,9 +117,7 @@ def _kind(word: str) -> Kind | None:
     return next((kind for kind in KINDS if kind == word), None)
 
 
-def choose_fields(
-    a: File, b: File, fields: Fields | None, reading: Reading, needed: Sequence[str] = ()
-) -> Suggestion:
+def choose_fields(a: File, b: File, fields: Fields | None, reading: Reading, needed: Sequence[str] = ()) -> Suggestion:
     """Code the user's `fields`, or with None the columns that pair, and set aside those that cannot serve.
 
     The `needed` columns join the user's fields if both files have them.
@@ -133,11 +129,7 @@ def choose_fields(
         stated = _stated(fields, a, b, reading)
         for name in needed:
             column_a, column_b = first_column(a.table, name), first_column(b.table, name)
-            if (
-                column_a
-                and column_b
-                and all(column_a != one.column_a and column_b != one.column_b for one in stated)
-            ):
+            if column_a and column_b and all(column_a != one.column_a and column_b != one.column_b for one in stated):
                 stated.append(Field(column_a, column_b))
         paired = [one for one in stated if one.column_a not in a.reserved and one.column_b not in b.reserved]
 

@@ -150,14 +150,11 @@ class Fit:
     def completeness(self) -> pd.DataFrame:
         """For each field, the share of file A (`a`) and of file B (`b`) with a usable value."""
         return pd.DataFrame(
-            [(f.name, np.mean(f.a >= 0), np.mean(f.b >= 0)) for f in self.records.fields],
-            columns=["field", "a", "b"],
+            [(f.name, np.mean(f.a >= 0), np.mean(f.b >= 0)) for f in self.records.fields], columns=["field", "a", "b"]
         )
 
 
-def parameter_table(
-    names: list[str], levels: list[tuple[str, ...]], m: list[Array], u: list[Array]
-) -> pd.DataFrame:
+def parameter_table(names: list[str], levels: list[tuple[str, ...]], m: list[Array], u: list[Array]) -> pd.DataFrame:
     """`Estimate.parameters`, from each field's name, level names, m and u."""
     all_m, all_u = np.concatenate(m), np.concatenate(u)
     return pd.DataFrame(

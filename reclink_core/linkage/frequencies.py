@@ -95,9 +95,7 @@ def _try(columns: list[Array], codes: Array, rows: slice, so_far: _Trial, field:
     gains = np.log(predicted / so_far.predicted).mean(axis=1)
     best = gains.argmax()
     context = Context(
-        (*so_far.context.fields, field),
-        (*so_far.context.strengths, float(_STRENGTHS[best, 0])),
-        float(gains[best]),
+        (*so_far.context.fields, field), (*so_far.context.strengths, float(_STRENGTHS[best, 0])), float(gains[best])
     )
     return _Trial(context, predicted[best])
 

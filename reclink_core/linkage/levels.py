@@ -133,14 +133,7 @@ class _Spelling:
 class Words(Categories):
     """Names and other text."""
 
-    levels: ClassVar[tuple[str, ...]] = (
-        "equal",
-        "one typo",
-        "very similar",
-        "similar",
-        "same initial",
-        "different",
-    )
+    levels: ClassVar[tuple[str, ...]] = ("equal", "one typo", "very similar", "similar", "same initial", "different")
     n_slips = 3
     has_ends = True
     _least_likeness: ClassVar[float] = 0.3

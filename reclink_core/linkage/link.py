@@ -119,9 +119,7 @@ def _model(name: str | None, cluster: Columns | None, has_pair_options: bool) ->
     if model is None:
         raise InputError(f"There is no model of that name: choose one of {', '.join(MODELS)}.")
     if model == "multilevel":
-        require(
-            cluster is not None, "The multi-level model needs a cluster column: name the hospital column."
-        )
+        require(cluster is not None, "The multi-level model needs a cluster column: name the hospital column.")
         require(
             not has_pair_options,
             "The multi-level model takes no blocking, person ID or many-to-one option: leave them out.",
@@ -157,9 +155,7 @@ def _fit_pairs(
 ) -> Estimate:
     columns = [field.a for field in records.fields], [field.b for field in records.fields]
     people_a, people_b = in_parallel(
-        lambda k: find_people(columns[k], files[k].column("person ID")),
-        range(2),
-        min(records.n_a, records.n_b),
+        lambda k: find_people(columns[k], files[k].column("person ID")), range(2), min(records.n_a, records.n_b)
     )
     comparison = compare(records, people_a, people_b, blocks)
     progress(0.5, "Measuring chance agreement")
@@ -170,8 +166,7 @@ def _fit_pairs(
     if not is_identified(estimate, records):
         estimate = replace(estimate, status="not identified")
     return replace(
-        estimate,
-        warnings=(*cautions(estimate, records), *estimate.warnings, *repeat_notes(people_a, people_b)),
+        estimate, warnings=(*cautions(estimate, records), *estimate.warnings, *repeat_notes(people_a, people_b))
     )
 
 

@@ -47,9 +47,9 @@ def near_excess(reference: Reference, chances: list[Chance], levels: Array) -> l
         level = chance.field.comparison.compare(x, y)
         weight = np.exp(chance.rarity(np.where(level < n_levels - 1, level, -1), x, y))
         seen, weighted = (
-            np.bincount(given * (n_levels + 1) + level + 1, own, len(alike) * (n_levels + 1)).reshape(
-                len(alike), -1
-            )[:, 1:]
+            np.bincount(given * (n_levels + 1) + level + 1, own, len(alike) * (n_levels + 1)).reshape(len(alike), -1)[
+                :, 1:
+            ]
             for own in (None, weight)
         )
         expected = seen.sum(axis=1, keepdims=True) * np.append(chance.u[: n_levels - 1], chance.u[-1]) + 1e-12
@@ -76,9 +76,7 @@ def joint_excess(
     There is a row for each pattern, and a column for each `crowd_of`. Only what exceeds two standard
     errors counts. It is measured for the sets of fields with the most `doubt`, and predicted for the rest.
     """
-    _, example, which = np.unique(
-        (1 << np.arange(len(equal))) @ equal, return_index=True, return_inverse=True
-    )
+    _, example, which = np.unique((1 << np.arange(len(equal))) @ equal, return_index=True, return_inverse=True)
     measured = np.argsort(-np.bincount(which, doubt, len(example)), kind="stable")[:_MOST_SETS]
     hashes = [code_hashes(codes, k) for k, codes in enumerate(reference.columns)]
     shares = []

@@ -62,9 +62,7 @@ def fit_one_to_one(comparison: Comparison, many_to_one: bool, progress: Progress
     progress(0.6, "Fitting the model")
     weighed.contenders(model, model.start, _FIRST_ODDS)
     parameters = model.fit(model.start, _ROUGHLY)
-    overlaps = files_overlap(
-        comparison, model.coverage, model.m_by_field(parameters), evidence.u, weighed.rarity
-    )
+    overlaps = files_overlap(comparison, model.coverage, model.m_by_field(parameters), evidence.u, weighed.rarity)
 
     progress(0.8, "Refining the model")
     parameters = model.with_spread(parameters)
@@ -83,9 +81,7 @@ def _weigh(evidence: Evidence, model: Matching) -> _Weighed:
     return _Weighed(pairs, by_field, evidence.joint(pairs, by_field, doubt))
 
 
-def _learn(
-    evidence: Evidence, model: Matching, plain: _Weighed, parameters: Parameters
-) -> tuple[_Weighed, Parameters]:
+def _learn(evidence: Evidence, model: Matching, plain: _Weighed, parameters: Parameters) -> tuple[_Weighed, Parameters]:
     """Learn from the matches so far what values turn into and how errors go together, and fit again.
 
     This is not run to convergence: it is flexible enough that, fed its own results for long, it would
@@ -112,10 +108,7 @@ def _score(
     model: Matching, weighed: _Weighed, parameters: Parameters, overlaps: bool, repeated: float
 ) -> scoring.Scored:
     comparison, pairs = model.comparison, weighed.pairs
-    probability, weight = (
-        model.probability(parameters, sweeps=3),
-        model.weight(parameters, pairs, weighed.rarity),
-    )
+    probability, weight = (model.probability(parameters, sweeps=3), model.weight(parameters, pairs, weighed.rarity))
     best = scoring.choose_best(comparison, pairs, weight + np.log(model.free))
     rivals = judge_rivals(comparison, pairs, probability, weight, best, model.many_to_one, repeated)
     patterns, parts = pairs.pattern[best], model.parts

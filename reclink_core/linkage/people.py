@@ -78,9 +78,7 @@ def _n_collisions(columns: list[Array], hashes: Array, rows: Array) -> float:
         shares = np.bincount(codes[rows] + 1) / len(rows)
         chance = dot(shares, shares)
         if chance < 0.7:
-            estimates.append(
-                _n_equal_pairs(hashes[rows] - code_hashes(codes, salt)[rows]) * chance / (1 - chance)
-            )
+            estimates.append(_n_equal_pairs(hashes[rows] - code_hashes(codes, salt)[rows]) * chance / (1 - chance))
     return float(np.mean(estimates)) if estimates else np.inf
 
 
@@ -116,10 +114,5 @@ def find_people(columns: list[Array], person_id: pd.Series | None) -> People:
     record = pd.factorize(np.where(varied, personal, hashes))[0]
     row = _first_rows(record)
     return People(
-        row,
-        record,
-        pd.factorize(person[row])[0],
-        np.bincount(record[firsts]),
-        len(pd.unique(person)),
-        identified=True,
+        row, record, pd.factorize(person[row])[0], np.bincount(record[firsts]), len(pd.unique(person)), identified=True
     )

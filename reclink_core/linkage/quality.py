@@ -36,9 +36,7 @@ def _classes(m: list[Array], spread: float) -> list[tuple[float, list[Array]]]:
 
 def mixed_weights(levels: Array, m: list[Array], u: list[Array], spread: float) -> Array:
     """The log weight of each column of `levels`."""
-    return reduce(
-        np.logaddexp, [np.log(share) + pattern_weights(levels, own, u) for share, own in _classes(m, spread)]
-    )
+    return reduce(np.logaddexp, [np.log(share) + pattern_weights(levels, own, u) for share, own in _classes(m, spread)])
 
 
 def mixed_missed(coverage: Coverage, m: list[Array], spread: float) -> Missed:
@@ -49,9 +47,7 @@ def mixed_missed(coverage: Coverage, m: list[Array], spread: float) -> Missed:
     return Missed(float(shares.sum()), [shares / shares.sum() @ np.array(levels) for levels in by_field])
 
 
-def likeliest_spread(
-    levels: Array, matches: Array, coverage: Coverage, m: list[Array], u: list[Array]
-) -> float:
+def likeliest_spread(levels: Array, matches: Array, coverage: Coverage, m: list[Array], u: list[Array]) -> float:
     """The spread that best explains the patterns of the `matches` that were found; 0 unless that is clear."""
     seen = matches > 1e-3
     levels, matches = levels[:, seen], matches[seen]

@@ -114,9 +114,7 @@ def _swappable(names: list[Field], coded: dict[Field, Coded]) -> list[EncodedFie
     """Two name fields in one set of codes, so that each can be found in the other's place."""
     first, second = (coded[one] for one in names)
     values, codes = sorted_codes(pa.concat_arrays([first.values, second.values]))
-    to_first, to_second = (
-        np.append(part, np.int32(MISSING)) for part in np.split(codes, [len(first.values)])
-    )
+    to_first, to_second = (np.append(part, np.int32(MISSING)) for part in np.split(codes, [len(first.values)]))
     words, first_b, second_b = Words(values), to_first[first.b], to_second[second.b]
     return [
         EncodedField(names[0], to_first[first.a], first_b, words, second_b),
@@ -132,7 +130,6 @@ def encode_fields(suggestion: Suggestion) -> tuple[EncodedField, ...]:
     names.sort(key=lambda one: meaning(one.name) not in ("first name", "surname"))
     swappable = {own.field: own for own in _swappable(names[:2], coded)} if len(names) > 1 else {}
     return tuple(
-        swappable.get(one)
-        or EncodedField(one, coded[one].a, coded[one].b, _comparison(one, coded[one].values))
+        swappable.get(one) or EncodedField(one, coded[one].a, coded[one].b, _comparison(one, coded[one].values))
         for one in fields
     )

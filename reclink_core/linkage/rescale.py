@@ -108,12 +108,7 @@ def _groups(fit: Fit, q: Array) -> Array:
 
 
 def _simulate(
-    ratios: Array,
-    among_matches: Array,
-    n_rivals: float,
-    overlap: float,
-    n_draws: int,
-    rng: np.random.Generator,
+    ratios: Array, among_matches: Array, n_rivals: float, overlap: float, n_draws: int, rng: np.random.Generator
 ) -> Array:
     """p, q and the share of records, for `n_draws` records with a match and as many without."""
     candidates = rng.poisson(n_rivals * among_matches / ratios, (2 * n_draws, len(ratios)))

@@ -129,18 +129,14 @@ def summarise(comparison: Comparison, scored: Scored) -> Estimate:
     )
     n_pairs = np.bincount(comparison.pairs.pattern, comparison.copies(comparison.pairs)).astype(int)
     n_compared = float(matches[comparison.allowed].sum())
-    bits = np.concatenate(
-        [level_weights(m, u)[:-1] for m, u in zip(scored.m, scored.u, strict=True)]
-    ) / np.log(2)
+    bits = np.concatenate([level_weights(m, u)[:-1] for m, u in zip(scored.m, scored.u, strict=True)]) / np.log(2)
     status: Status = "converged" if scored.converged else "not converged"
     return Estimate(
         row_a,
         people_b.row[best.b[which]],
         probability,
         np.maximum(any_match, probability),
-        parameters=parameter_table(names, [field.levels for field in fields], scored.m, scored.u).assign(
-            weight=bits
-        ),
+        parameters=parameter_table(names, [field.levels for field in fields], scored.m, scored.u).assign(weight=bits),
         weights=pd.DataFrame(np.transpose(scored.weights)[which] / np.log(2), columns=names),
         history=scored.history,
         status=status if overlaps else "no evidence of overlap",

@@ -23,9 +23,7 @@ def flaw(coded: Coded) -> str | None:
     repeats = min(1 - np.count_nonzero(own) / own.sum() for own in (in_a, in_b))
     # When each file repeats its own values all the time, the other file should hold them too.
     expected = repeats > 0.9 and len(coded.values) <= 12
-    return (
-        CODED_DIFFERENTLY if max(coded.shares_found) < (0.7 if expected else 0.05 * (repeats > 0.5)) else None
-    )
+    return CODED_DIFFERENTLY if max(coded.shares_found) < (0.7 if expected else 0.05 * (repeats > 0.5)) else None
 
 
 def is_unique(coded: Coded) -> bool:

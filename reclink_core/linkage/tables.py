@@ -65,9 +65,7 @@ def _has(table: pd.DataFrame, name: str) -> bool:
 
 
 def _wherever(tables: Sequence[pd.DataFrame], name: str) -> list[str | None]:
-    require(
-        any(_has(table, name) for table in tables), f'Neither file has a column "{name}": check its spelling.'
-    )
+    require(any(_has(table, name) for table in tables), f'Neither file has a column "{name}": check its spelling.')
     return [name if _has(table, name) else None for table in tables]
 
 
@@ -99,9 +97,7 @@ def open_files(
     tables = in_parallel(lambda k: read_table(sources[k], name=names[k]), range(2))
     named = {
         "ID": ["id" if _has(table, "id") else None for table in tables] if id is None else _each(id, "ID"),
-        "person ID": _wherever(tables, person_id)
-        if isinstance(person_id, str)
-        else _each(person_id, "person ID"),
+        "person ID": _wherever(tables, person_id) if isinstance(person_id, str) else _each(person_id, "person ID"),
         "cluster": _each(cluster, "cluster"),
     }
     require(cluster is None or None not in named["cluster"], "Name the cluster column of both files.")
@@ -115,9 +111,7 @@ def open_files(
             if (name := columns[k]) is not None
         }
         reserved = {
-            find_column(
-                table, name, f"file {side}"
-            ): "it is for the analysis, which linkage must not depend on"
+            find_column(table, name, f"file {side}"): "it is for the analysis, which linkage must not depend on"
             for columns in excluded
             if (name := columns[k]) is not None
         } | {column: f"it is the {role}" for role, column in roles.items()}
@@ -155,8 +149,7 @@ def _order_of(ids: pd.Series, side: str) -> Array:
         "give every row an ID, or choose another column.",
     )
     later = pc.or_(
-        pc.greater(length[1:], length[:-1]),
-        pc.and_(pc.equal(length[1:], length[:-1]), pc.greater(text[1:], text[:-1])),
+        pc.greater(length[1:], length[:-1]), pc.and_(pc.equal(length[1:], length[:-1]), pc.greater(text[1:], text[:-1]))
     )
     if pc.all(later).as_py():
         return np.arange(len(ids))

@@ -15,9 +15,7 @@ Result = TypeVar("Result")
 _MOST_THREADS, _SHORT = 4, 50_000
 
 
-def in_parallel(
-    work: Callable[[Item], Result], items: Iterable[Item], size: int | None = None
-) -> list[Result]:
+def in_parallel(work: Callable[[Item], Result], items: Iterable[Item], size: int | None = None) -> list[Result]:
     """`work` applied to each item, in order.
 
     `size` is about how long the arrays are that it works on. Threads only slow short ones down.

@@ -32,9 +32,7 @@ def block_fields(blocks: list[list[str]], records: Records) -> list[list[int]]:
         if column := first_column(position, name):
             return position[column]
         if column := first_column(reasons, name):
-            raise InputError(
-                f'"{column}" cannot be blocked on, because {reasons[column]}: choose another column.'
-            )
+            raise InputError(f'"{column}" cannot be blocked on, because {reasons[column]}: choose another column.')
         raise InputError(f'Neither file has a column "{name}" to block on: check its spelling.')
 
     return [sorted(set(map(find, block))) for block in blocks]

@@ -57,6 +57,14 @@ def test_relatives_with_a_mistyped_address_are_not_taken_for_an_overlap():
     assert right(fit).mean() > 0.8
 
 
+def test_nor_are_relatives_whose_names_are_swapped():
+    a, b = files(80, 4_000, 12_000)
+    b.loc[::25, ["first_name", "surname"]] = b.loc[::25, ["surname", "first_name"]].to_numpy()
+    fit = link(a, b)
+    assert fit.overlap < 0.025
+    assert right(fit).mean() > 0.9
+
+
 def test_twins_are_not_linked_to_each_other():
     assert right(link(*files(200, twins=0.15))).mean() > 0.97
 
@@ -114,9 +122,7 @@ def test_row_order_does_not_matter_without_an_id():
         fit = link(a, b)
         assert fit.links["id_a"].is_monotonic_increasing
         assert (fit.links["id_b"] == fit.row_b + 1).all()
-        return fit.weights.assign(b=b.index[fit.row_b], p=fit.links["probability"]).set_axis(
-            a.index[fit.row_a]
-        )
+        return fit.weights.assign(b=b.index[fit.row_b], p=fit.links["probability"]).set_axis(a.index[fit.row_a])
 
     shuffled = links(a.sample(frac=1, random_state=1), b.sample(frac=1, random_state=2))
     pd.testing.assert_frame_equal(shuffled.sort_index(), links(a, b), check_exact=True)
