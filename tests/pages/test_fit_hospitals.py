@@ -11,7 +11,9 @@ def panel(n_shared, **options):
     drop = options.pop("drop", [])
     app = AppTest.from_string(
         "import streamlit as st\n"
+        "from pages.common.state import enter_page\n"
         "from pages.fit_parts.hospitals import show_hospitals\n"
+        "enter_page('fit')\n"
         "show_hospitals(st.session_state.fit)"
     )
     app.session_state.fit = rc.link(pair.a.drop(columns=drop), pair.b, cluster="hospital", **options)
