@@ -103,9 +103,7 @@ def report(folders: list[Path]) -> None:
             speedup = f"{speedups[-1]:.1f}×"
         rows.append([folder.name, "RecLink Planner", *own.cells(), speedup, target])
         rows += [["", "Splink", *peer.cells(), "", ""]] if peer else []
-    print_table(
-        ["Pair", "Tool", "F1", "Claimed precision", "True precision", "Time", "Faster", "Target"], rows
-    )
+    print_table(["Pair", "Tool", "F1", "Claimed precision", "True precision", "Time", "Faster", "Target"], rows)
     print_table(
         ["Claimed, true", "Sensitivity", "FPF", f"ARE at an event rate of {EVENT_RATE}"],
         filter(None, (outcome_row(folder, read_table(folder / "truth.csv")) for folder in folders)),

@@ -79,12 +79,7 @@ SET_UPS = {
         training=["postcode", "birth_year"],
     ),
     "fake_1000": SetUp(
-        [
-            *_names("first_name", "surname"),
-            _birth_date("dob"),
-            *_exact("city"),
-            library.EmailComparison("email"),
-        ],
+        [*_names("first_name", "surname"), _birth_date("dob"), *_exact("city"), library.EmailComparison("email")],
         blocking=["1=1"],
         certain=["first_name+surname", "email"],
         recall=0.7,
@@ -92,9 +87,7 @@ SET_UPS = {
     ),
     "historical": SetUp(
         [
-            library.ForenameSurnameComparison(
-                "first_name", "surname", forename_surname_concat_col_name="whole"
-            ),
+            library.ForenameSurnameComparison("first_name", "surname", forename_surname_concat_col_name="whole"),
             _birth_date("dob"),
             library.PostcodeComparison("postcode"),
             *_exact("birth_place", "occupation"),
@@ -103,11 +96,7 @@ SET_UPS = {
             *("surname", "dob", "birth_place", "substr(postcode,1,3)"),
             "substr(first_name,1,2)+substr(surname,1,2)",
         ],
-        certain=[
-            "first_name+surname+dob",
-            "dob+postcode",
-            "substr(first_name,1,2)+surname+substr(postcode,1,2)",
-        ],
+        certain=["first_name+surname+dob", "dob+postcode", "substr(first_name,1,2)+surname+substr(postcode,1,2)"],
         recall=0.6,
         training=["first_name+surname", "dob"],
         columns="*, first_name || ' ' || surname as whole",

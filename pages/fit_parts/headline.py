@@ -51,8 +51,7 @@ def show_headline(pilot: Pilot) -> Chosen | None:
             st.info(as_typed(obstacle))
             figure = view.curve_chart(fit.curve, choice, ["share", "precision"])
             chart(figure, "Accuracy against the threshold", height=260)
-        corrected = "corrected with your labels" if fit is not pilot.as_fitted else "the model's own estimate"
-        _notes(fit, f"Accuracy is {corrected}.")
+        _notes(fit, view.accuracy_basis(labelled=fit is not pilot.as_fitted, link_is_outcome=plan.link_is_outcome))
     return chosen
 
 

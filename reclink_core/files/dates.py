@@ -135,9 +135,7 @@ def _in_order(parts: _Parts, order: str) -> Dates:
     month_and_year = (parts.n_parts == 2) & ~year_first
     year = np.select([year_first, month_and_year], [first, second], third)
     month = np.where(month_and_year | (~year_first & (order == MONTH_FIRST)), first, second)
-    day = np.select(
-        [year_first | month_and_year, np.full(len(year), order == DAY_FIRST)], [third, first], second
-    )
+    day = np.select([year_first | month_and_year, np.full(len(year), order == DAY_FIRST)], [third, first], second)
     short_year = (year < 100) & (parts.n_parts == 3) & (month > 0) & (parts.first_digits < 4)
     this_year = datetime.date.today().year
     year = np.where(short_year, this_year - (this_year - year) % 100, year)
@@ -150,9 +148,7 @@ def _from_day_numbers(parts: _Parts, reading: str) -> Dates:
     year, month = np.divmod(months.astype(int) + 1970 * 12, 12)
     year = np.where(np.isin(parts.first, PLACEHOLDER_DATES[-2:]), 9999, np.clip(year, 1, 9999))
     whole = replace(parts, n_parts=np.where(parts.n_parts == 1, 1, 0))
-    return _checked(
-        whole, year, month + 1, (dates - months).astype(int) + 1, reading, np.zeros(len(year), bool)
-    )
+    return _checked(whole, year, month + 1, (dates - months).astype(int) + 1, reading, np.zeros(len(year), bool))
 
 
 def _are_day_numbers(parts: _Parts) -> bool:
@@ -260,8 +256,5 @@ def parse_dates(
     if codes:
         missing_dates = _in_order(_split(codes), YEAR_FIRST).number
         dates_a, dates_b = _without(dates_a, missing_dates), _without(dates_b, missing_dates)
-    notes = [
-        *_notes(dates_a, len(in_a), f'"{name}" in file A'),
-        *_notes(dates_b, len(in_b), f'"{name}" in file B'),
-    ]
+    notes = [*_notes(dates_a, len(in_a), f'"{name}" in file A'), *_notes(dates_b, len(in_b), f'"{name}" in file B')]
     return DatePair(dates_a, dates_b, tuple(notes))

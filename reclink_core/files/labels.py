@@ -109,8 +109,7 @@ def _answers(table: pd.DataFrame, name: str) -> Array:
     understood = np.isin(answers, (0, 1)) | pc.is_in(text, pa.array(_UNSURE)).to_numpy(zero_copy_only=False)
     require(
         understood.all(),
-        f'Row {np.argmin(understood) + 1:,} of column "{name}" is neither yes nor no: '
-        "write 1 or 0, or leave it empty.",
+        f'Row {np.argmin(understood) + 1:,} of column "{name}" is neither yes nor no: write 1 or 0, or leave it empty.',
     )
     return answers
 
@@ -148,9 +147,7 @@ def _from_truth(probability: Array, row: Array, is_best: Array, n_matched: int) 
     correct, has_match = np.zeros((2, len(probability)))
     correct[row[is_best]], has_match[row[row >= 0]] = 1, 1
     everyone = np.arange(len(probability))
-    return Labels(
-        probability, np.ones(len(everyone)), correct, everyone, has_match, n_matched - int(has_match.sum())
-    )
+    return Labels(probability, np.ones(len(everyone)), correct, everyone, has_match, n_matched - int(has_match.sum()))
 
 
 def _from_review(probability: Array, row: Array, is_best: Array, table: pd.DataFrame, column: str) -> Labels:
@@ -158,9 +155,7 @@ def _from_review(probability: Array, row: Array, is_best: Array, table: pd.DataF
     other = first_column(table, "has_match")
     has_match = np.where(correct == 1, 1, _answers(table, other) if other else np.nan)
     answered = ~np.isnan(correct)
-    require(
-        answered.any(), f'Column "{column}" is empty: write 1 for each right pair and 0 for each wrong one.'
-    )
+    require(answered.any(), f'Column "{column}" is empty: write 1 for each right pair and 0 for each wrong one.')
     # A list of true pairs read as a sample would show no false link at any score.
     require(
         (correct == 0).any() or (first_column([column], "correct") and is_best[answered].all()),
@@ -175,9 +170,7 @@ def _from_review(probability: Array, row: Array, is_best: Array, table: pd.DataF
     )
     used = usable[first]
     n_unused = int(np.count_nonzero(answered & ~is_best))
-    return Labels(
-        probability[row[used]], np.ones(len(used)), correct[used], row[used], has_match[used], None, n_unused
-    )
+    return Labels(probability[row[used]], np.ones(len(used)), correct[used], row[used], has_match[used], None, n_unused)
 
 
 def match_labels(links: pd.DataFrame, table: pd.DataFrame) -> Labels:

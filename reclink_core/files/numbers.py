@@ -14,11 +14,7 @@ from reclink_core.hints import Array
 YES, NO = ("1", "yes", "y", "true", "t"), ("0", "no", "n", "false", "f")
 
 _PLAIN = r"^[-+]?(\d+\.?\d*|\.\d+)(e[-+]?\d+)?$"
-_RESPELLINGS = {
-    r"[$€£% ]": "",
-    r"^\((.*)\)$": r"-\1",
-    r"^(.*\d)-$": r"-\1",
-}
+_RESPELLINGS = {r"[$€£% ]": "", r"^\((.*)\)$": r"-\1", r"^(.*\d)-$": r"-\1"}
 
 
 def _written_with(text: pa.Array, decimal: str) -> Array:

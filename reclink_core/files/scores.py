@@ -82,9 +82,7 @@ def links_curve(links: pd.DataFrame, n_records: float, unlisted_matches: float =
     A long table is summed between round thresholds, at each of which the curve is still exact.
     """
     p = links["probability"].to_numpy()
-    q, count, score = (
-        links[name].to_numpy() if name in links else None for name in ("any_match", "count", "score")
-    )
+    q, count, score = (links[name].to_numpy() if name in links else None for name in ("any_match", "count", "score"))
     if len(links) > _MOST_EXACT_ROWS:
         step = np.searchsorted(_THRESHOLDS, p if score is None else score, side="right") - 1
         each, count = count, np.bincount(step, count, len(_THRESHOLDS))
@@ -110,9 +108,7 @@ def _numbers(column: pa.Array, name: str) -> Array:
         numbers = column.cast(pa.float64()).to_numpy(zero_copy_only=False)
     except pa.ArrowInvalid:
         numbers = parse_numbers(column, name=f'column "{name}"')
-    require(
-        not np.isnan(numbers).any(), f'Column "{name}" has cells without a number: fill or remove those rows.'
-    )
+    require(not np.isnan(numbers).any(), f'Column "{name}" has cells without a number: fill or remove those rows.')
     return numbers
 
 
@@ -161,9 +157,7 @@ def _oriented(batch: pa.RecordBatch, ids: list[str], datasets: set[str]) -> pa.R
     turned = pc.greater(left, right)
     if turned.true_count:
         for name, other in zip(ids, [batch[name] for name in reversed(ids)], strict=True):
-            batch = batch.set_column(
-                batch.column_names.index(name), name, pc.if_else(turned, other, batch[name])
-            )
+            batch = batch.set_column(batch.column_names.index(name), name, pc.if_else(turned, other, batch[name]))
     across = pc.not_equal(left, right)
     return batch.filter(across) if across.false_count else batch
 
@@ -184,10 +178,7 @@ class _Columns:
             raise InputError(
                 'There is no column of scores: name it "probability", "match_probability" or "match_weight".'
             )
-        extras = {
-            "any_match": first_column(names, "any_match"),
-            "count": counted and first_column(names, *_COUNT),
-        }
+        extras = {"any_match": first_column(names, "any_match"), "count": counted and first_column(names, *_COUNT)}
         return cls(score, weight is not None, {role: name for role, name in extras.items() if name})
 
     @property
@@ -196,10 +187,7 @@ class _Columns:
 
     def read(self, batch: pa.RecordBatch) -> dict[str, Array]:
         readers = {"score": _numbers if self.is_weight else chances, "any_match": chances, "count": _counts}
-        return {
-            role: readers[role](batch[name], name)
-            for role, name in {"score": self.score, **self.extras}.items()
-        }
+        return {role: readers[role](batch[name], name) for role, name in {"score": self.score, **self.extras}.items()}
 
 
 def _pairs(
@@ -217,9 +205,7 @@ def _as_links(parts: list[pa.Table], is_weight: bool) -> pd.DataFrame:
     table = pa.concat_tables(parts)
     pa.default_memory_pool().release_unused()
     links = {
-        name: pd.arrays.ArrowExtensionArray(column)
-        if name.startswith("id_")
-        else np.concatenate(column.chunks)
+        name: pd.arrays.ArrowExtensionArray(column) if name.startswith("id_") else np.concatenate(column.chunks)
         for name, column in zip(table.column_names, table.columns, strict=True)
     }
     if is_weight:

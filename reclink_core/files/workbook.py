@@ -38,8 +38,7 @@ def _open(data: bytes) -> CalamineWorkbook:
             limits.check_unpacked_size(sum(member.file_size for member in archive.infolist()))
             require(
                 "xl/workbook.xml" in archive.namelist(),
-                "The file is an archive or a document, not an Excel workbook: "
-                "unpack it, or save it as .xlsx or CSV.",
+                "The file is an archive or a document, not an Excel workbook: unpack it, or save it as .xlsx or CSV.",
             )
     return CalamineWorkbook.from_filelike(io.BytesIO(data))
 

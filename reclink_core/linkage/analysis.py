@@ -177,8 +177,7 @@ def prepare(
     require(len(fit.links), "No record has a candidate, so there is nothing to analyse: fit other files.")
     exposure, labels = _regressors(a[treatment], most=2)
     require(
-        np.nanmin(exposure) < np.nanmax(exposure),
-        f'The treatment "{treatment}" does not vary: choose another column.',
+        np.nanmin(exposure) < np.nanmax(exposure), f'The treatment "{treatment}" does not vary: choose another column.'
     )
     others = [column for name in covariates if (column := find_column(a, name, "file A")) != treatment]
     regressors = np.hstack([exposure, *(_regressors(a[column])[0] for column in others)])
@@ -256,5 +255,5 @@ def _shared_groupings(fit: Fit, a: pd.DataFrame) -> dict[str, Array]:
         if isinstance(encoded.comparison, Dates | Quantities) and len(np.unique(codes)) > 2 * _BANDS:
             numbers = np.append(np.nan, encoded.comparison.numbers)[codes]
             codes = np.nan_to_num(pd.qcut(numbers, _BANDS, labels=False, duplicates="drop") + 1).astype(int)
-        groupings[encoded.name] = codes[np.argsort(fit.records.position_a)]
+        groupings[encoded.name] = codes[fit.records.row_at_a]
     return groupings | {name: _codes(a[name]) for name in fit.grouped_by if name not in groupings}

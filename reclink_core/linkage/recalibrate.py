@@ -117,8 +117,7 @@ def _check_coverage(labels: Labels, probability: Array, count: Array) -> None:
     unseen = (probability < labels.probability.min() - 0.1) | (probability > labels.probability.max() + 0.1)
     require(
         count @ unseen <= _LARGEST_SHARE_UNSEEN * count.sum(),
-        "The labels cover only part of the range of scores: label both high and low ones, "
-        "as the review sample does.",
+        "The labels cover only part of the range of scores: label both high and low ones, as the review sample does.",
     )
 
 
@@ -155,9 +154,7 @@ def _gap_in_has_match(n_answered: int, n_wrong: int) -> str:
     """Why a review cannot tell who has another match, and the remedy; empty if it can."""
     question = "whether people with a wrong candidate have another match"
     if n_answered < _SHARE_ANSWERED * n_wrong:
-        return (
-            f"The labels do not say {question}: fill in has_match for each wrong pair, or give a truth file."
-        )
+        return f"The labels do not say {question}: fill in has_match for each wrong pair, or give a truth file."
     if n_answered < _FEWEST_WRONG:
         return (
             f"With has_match for fewer than {_FEWEST_WRONG} wrong pairs, the labels cannot show {question}: "
@@ -166,9 +163,7 @@ def _gap_in_has_match(n_answered: int, n_wrong: int) -> str:
     return ""
 
 
-def _other_matches(
-    labels: Labels, links: pd.DataFrame, n_unlisted: float, own_unlisted: float
-) -> _OtherMatches:
+def _other_matches(labels: Labels, links: pd.DataFrame, n_unlisted: float, own_unlisted: float) -> _OtherMatches:
     claimed, own = links["probability"].to_numpy(), None
     if "any_match" in links:
         own = np.clip((links["any_match"].to_numpy() - claimed) / np.maximum(1 - claimed, 1e-12), 0, 1)

@@ -101,6 +101,22 @@ class Records:
         """Rows in file B."""
         return len(self.position_b)
 
+    @property
+    def row_at_a(self) -> Array:
+        """The row here of each position in file A as it was given; -1 for a blank row."""
+        return _inverse(self.position_a)
+
+    @property
+    def row_at_b(self) -> Array:
+        """The same for file B."""
+        return _inverse(self.position_b)
+
+
+def _inverse(position: Array) -> Array:
+    row = np.full(position.max() + 1, -1)
+    row[position] = np.arange(len(position))
+    return row
+
 
 def _comparison(one: Field, values: pa.Array) -> Categories:
     if one.kind == "date":

@@ -100,7 +100,7 @@ def _groups(fit: Fit, q: Array) -> Array:
     for field in fit.records.fields:
         shares = np.bincount(field.b + 1, minlength=field.n_values + 1)[field.a + 1] / fit.n_b
         bits -= np.where(field.a < 0, 0, np.log2(shares + 1 / fit.n_b))
-    order = np.argsort(bits[np.argsort(fit.records.position_a)[fit.row_a]], kind="stable")
+    order = np.argsort(bits[fit.records.row_at_a[fit.row_a]], kind="stable")
     n_groups = int(np.clip(q.sum() / _MATCHES_PER_GROUP, 1, _MOST_GROUPS))
     groups = np.empty(len(q), int)
     groups[order] = np.minimum(np.cumsum(q[order]) / q.sum() * n_groups, n_groups - 1)

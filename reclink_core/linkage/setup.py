@@ -87,23 +87,23 @@ class Setup:
 
     @property
     def _reading(self) -> dict[str, Any]:
-        return {
-            "id": (self.id_a, self.id_b),
-            "missing_codes": self.missing_codes,
-            "day_first": self.day_first,
-        }
+        return {"id": (self.id_a, self.id_b), "missing_codes": self.missing_codes, "day_first": self.day_first}
 
     def pairings(self, a: pd.DataFrame, suggestion: Suggestion) -> list[Pairing]:
-        """A row for each column of file A without another job: the suggestion, or the user's edit of it."""
-        rows = {
-            one.column_a: Pairing(one.column_a, True, one.column_b, one.kind) for one in suggestion.fields
-        }
-        rows |= {one.column_a: one for one in self.edits if one.column_b not in (*self.jobs, self.id_b or "")}
-        return [
-            rows.get(column, Pairing(column, False, None, None))
-            for column in a.columns
-            if column not in (*self.jobs, self.id_a)
-        ]
+        """A row for each column of file A without another job: the suggestion, or the user's edit of it.
+
+        A full name has a row for each part that it is compared with.
+        """
+        edits = {one.column_a: [one] for one in self.edits if one.column_b not in (*self.jobs, self.id_b or "")}
+
+        def suggested(column: str) -> list[Pairing]:
+            rows = [
+                Pairing(column, True, one.column_b, one.kind) for one in suggestion.fields if one.column_a == column
+            ]
+            return rows or [Pairing(column, False, None, None)]
+
+        columns = [column for column in a.columns if column not in (*self.jobs, self.id_a)]
+        return [row for column in columns for row in edits.get(column) or suggested(column)]
 
     def link_options(self, pairings: list[Pairing]) -> dict[str, Any]:
         """The keywords for `link`. Equal options give the same fit, whatever else has changed."""
@@ -113,8 +113,7 @@ class Setup:
         for one in pairings:
             if one.compare:
                 require(
-                    one.column_b,
-                    f'"{one.column_a}" has no partner in file B: choose one in the table, or untick it.',
+                    one.column_b, f'"{one.column_a}" has no partner in file B: choose one in the table, or untick it.'
                 )
                 fields.append(Field(one.column_a, str(one.column_b), one.kind))
         require(fields, "The files have no columns in common: pair at least one of each in the table.")

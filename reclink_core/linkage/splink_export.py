@@ -125,9 +125,7 @@ def _shares(field: EncodedField, levels: list[_Level], rows_a: Array, rows_b: Ar
     tests = [level.holds(edits, length) for level in levels]
     if field.other_b is not None:
         tests.append((x == field.other_b[rows_b])[differ])
-    counts = (
-        np.bincount(np.argmax([*tests, np.ones(len(left))], axis=0), weight[differ], len(tests) + 1) + 0.5
-    )
+    counts = np.bincount(np.argmax([*tests, np.ones(len(left))], axis=0), weight[differ], len(tests) + 1) + 0.5
     return counts / counts.sum()
 
 
@@ -140,9 +138,7 @@ def _comparison(fit: Fit, field: EncodedField, sql: _Sql, rng: np.random.Generat
     """Agreement has the fit's m. The rest is spread as in the pilot's links, and u as in random pairs."""
     levels, records = _LEVELS.get(field.field.kind, []), fit.records
     left, right = sql.value(field, "l"), sql.value(field, "r")
-    conditions = {"Equal": f"{left} = {right}"} | {
-        own.label: own.sql.format(l=left, r=right) for own in levels
-    }
+    conditions = {"Equal": f"{left} = {right}"} | {own.label: own.sql.format(l=left, r=right) for own in levels}
     for other in records.fields:
         if field.other_b is not None and other.other_b is not None and other is not field:
             conditions["In the other name's place"] = f"{left} = {sql.value(other, 'r')}"
@@ -150,10 +146,7 @@ def _comparison(fit: Fit, field: EncodedField, sql: _Sql, rng: np.random.Generat
 
     equal = _agreement(fit, field.name)
     links = rng.permutation(len(fit.links))[:_MOST_LINKS]
-    linked = (
-        np.argsort(records.position_a)[fit.row_a[links]],
-        np.argsort(records.position_b)[fit.row_b[links]],
-    )
+    linked = (records.row_at_a[fit.row_a[links]], records.row_at_b[fit.row_b[links]])
     random = rng.integers(fit.n_a, size=_RANDOM_PAIRS), rng.integers(fit.n_b, size=_RANDOM_PAIRS)
     m = _shares(field, levels, *linked, fit.links["probability"].to_numpy()[links])
     u = _shares(field, levels, *random, np.ones(_RANDOM_PAIRS))
@@ -194,11 +187,7 @@ def _blocking_rules(fit: Fit, sql: _Sql) -> list[str]:
 
 
 def export_splink(
-    fit: Fit,
-    *,
-    dialect: Dialect = "duckdb",
-    registry_size: int | None = None,
-    missing_codes: Iterable[object] = (),
+    fit: Fit, *, dialect: Dialect = "duckdb", registry_size: int | None = None, missing_codes: Iterable[object] = ()
 ) -> SplinkExport:
     """Turn a fit into settings with which Splink 5 can score the full files, with no training.
 

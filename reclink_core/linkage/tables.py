@@ -118,9 +118,8 @@ def open_files(
         if "ID" not in roles:
             position = _order_by_values(table.drop(columns=list(reserved)))
             return File(side, table.take(position), pd.Series(position + 1), position, reserved, roles)
-        position = _order_of(table[roles["ID"]], side)
-        ids = _as_given(sources[k], table[roles["ID"]])
-        if np.any(position[1:] < position[:-1]):
+        position, ids = _records_by_id(table, roles["ID"], side), _as_given(sources[k], table[roles["ID"]])
+        if len(position) < len(table) or np.any(position[1:] < position[:-1]):
             table, ids = table.take(position), ids.take(position)
         return File(side, table, ids, position, reserved, roles)
 
@@ -136,6 +135,14 @@ def _order_by_values(table: pd.DataFrame) -> Array:
         hashes = pd.util.hash_array(encoded.dictionary.to_numpy(zero_copy_only=False), categorize=False)
         key = key * np.uint64(31) + hashes[encoded.indices.to_numpy()]
     return np.argsort(key, kind="stable")
+
+
+def _records_by_id(table: pd.DataFrame, column: str, side: str) -> Array:
+    """The rows by ID, without the blank rows that a data frame keeps so that its positions hold."""
+    if pc.all(pc.not_equal(pa.array(table[column]), "")).as_py():
+        return _order_of(table[column], side)
+    filled = np.flatnonzero((table != "").any(axis="columns"))
+    return filled[_order_of(table[column].take(filled), side)]
 
 
 def _order_of(ids: pd.Series, side: str) -> Array:

@@ -57,6 +57,14 @@ _TITLES = MEASURES | {"share": "Share linked"}
 _COLOURS = {"precision": BLUE, "share": ORANGE, "sensitivity": GREEN, "fpf": PINK}
 
 
+def accuracy_basis(*, labelled: bool, link_is_outcome: bool) -> str:
+    """What the accuracy on the page rests on."""
+    if labelled:
+        return "Accuracy is corrected with your labels."
+    leans = " Its sensitivity leans high, as a match with most fields changed goes unseen." * link_is_outcome
+    return f"Accuracy is the model's own estimate.{leans}"
+
+
 def links_answer(fit: Fit, choice: Choice) -> str:
     """What a threshold links, for a fit that can give no power."""
     if not choice.n_linked:

@@ -39,9 +39,7 @@ def statistical(write, frame, **options):
 
 def with_empty_rows(frame):
     lines = frame.to_csv(index=False).splitlines()
-    return "\n".join(
-        ["", lines[0], "", lines[1], "," * (frame.shape[1] - 1), "   ", *lines[2:], "", ""]
-    ).encode()
+    return "\n".join(["", lines[0], "", lines[1], "," * (frame.shape[1] - 1), "   ", *lines[2:], "", ""]).encode()
 
 
 def _spaced(frame):
@@ -71,14 +69,10 @@ SAVED = {
     "padded title": lambda frame: csv(frame, before=_padded("Cohort extract", frame) + _padded("", frame)),
     "metadata rows": lambda frame: csv(frame, before="Exported,2024-03-01\nBy,Registry office\n"),
     "footer": lambda frame: csv(frame, after="\n(3 rows affected)\n"),
-    "padded footer": lambda frame: csv(
-        frame, after=_padded("Total", frame) + _padded("End of report", frame)
-    ),
+    "padded footer": lambda frame: csv(frame, after=_padded("Total", frame) + _padded("End of report", frame)),
     "short total": lambda frame: csv(frame, after="Total,4\n"),
     "two files joined": lambda frame: csv(frame[:2], "utf-8-sig") + csv(frame[2:], "utf-8-sig"),
-    "underlined names": lambda frame: csv(frame).replace(
-        b"\n", b"\n--" + b",---" * (frame.shape[1] - 1) + b"\n", 1
-    ),
+    "underlined names": lambda frame: csv(frame).replace(b"\n", b"\n--" + b",---" * (frame.shape[1] - 1) + b"\n", 1),
     "text formulas": lambda frame: csv('="' + frame + '"'),
     "empty rows": with_empty_rows,
     "separator ends every line": lambda frame: csv(frame).replace(b"\n", b",\n"),
@@ -88,9 +82,7 @@ SAVED = {
     "Excel, offset under a title": lambda frame: workbook(
         People=[[], [None, "Cohort extract"], [], *([None, *row] for row in rows_of(frame))]
     ),
-    "Excel, after a cover sheet": lambda frame: workbook(
-        Notes=[["Read me"], ["first"]], People=rows_of(frame)
-    ),
+    "Excel, after a cover sheet": lambda frame: workbook(Notes=[["Read me"], ["first"]], People=rows_of(frame)),
     "Parquet": lambda frame: frame.to_parquet(),
     "Stata": lambda frame: statistical(pyreadstat.write_dta, frame),
     "SPSS": lambda frame: statistical(pyreadstat.write_sav, frame),

@@ -79,10 +79,7 @@ def test_an_early_stata_file_is_known_by_its_name(tmp_path):
 
 
 def test_decimal_commas_do_not_pass_for_separators():
-    assert read_table(b"id;cost\n1;2,5\n2;3,75\n").to_dict("list") == {
-        "id": ["1", "2"],
-        "cost": ["2,5", "3,75"],
-    }
+    assert read_table(b"id;cost\n1;2,5\n2;3,75\n").to_dict("list") == {"id": ["1", "2"], "cost": ["2,5", "3,75"]}
 
 
 def test_one_column_and_quoted_line_breaks():

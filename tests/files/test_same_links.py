@@ -29,9 +29,7 @@ NAMES = ["first_name", "last_name"]
 
 
 def respelled(columns, spell):
-    return lambda frame: frame.assign(
-        **{name: [text and spell(text) for text in frame[name]] for name in columns}
-    )
+    return lambda frame: frame.assign(**{name: [text and spell(text) for text in frame[name]] for name in columns})
 
 
 def typed(frame):
@@ -51,9 +49,7 @@ RESPELLED = {
     "ZIP with .0": respelled(["zip"], lambda text: str(float(text))),
     "ZIP with a thousands mark": respelled(["zip"], lambda text: f"{int(text):,}"),
     **{
-        f"dates: {name}": respelled(
-            ["birth_date"], lambda text, spell=spell: spell(datetime.date.fromisoformat(text))
-        )
+        f"dates: {name}": respelled(["birth_date"], lambda text, spell=spell: spell(datetime.date.fromisoformat(text)))
         for name, spell in forms.DATE_SPELLINGS.items()
     },
 }
@@ -101,9 +97,7 @@ def test_a_placeholder_is_no_evidence(column, placeholder, declared):
 @pytest.mark.parametrize("surname", ["Null", "NULL", "Na", "NA"])
 def test_null_and_na_are_surnames(surname):
     def completeness(text):
-        a, b = (
-            forms.csv(frame.assign(last_name=frame.last_name.mask(frame.index < 3, text))) for frame in (A, B)
-        )
+        a, b = (forms.csv(frame.assign(last_name=frame.last_name.mask(frame.index < 3, text))) for frame in (A, B))
         return link(a, b, id="id").completeness.set_index("field").loc["last_name"].tolist()
 
     assert completeness(surname) == completeness("Smith") != completeness("")

@@ -65,9 +65,7 @@ def test_a_folder_as_spark_writes_it(tmp_path):
 def test_pairs_are_turned_to_face_one_way_and_those_within_a_file_are_dropped():
     other_way = {name: name[:-1] + {"l": "r", "r": "l"}[name[-1]] for name in PAIRS.columns[1:]}
     within = PAIRS.head(5).assign(source_dataset_r="cohort", match_probability=1.0, mrn_r="0")
-    assert (
-        rows(read_scores(pd.concat([PAIRS[:1000], PAIRS[1000:].rename(columns=other_way), within]))) == BEST
-    )
+    assert rows(read_scores(pd.concat([PAIRS[:1000], PAIRS[1000:].rename(columns=other_way), within]))) == BEST
 
 
 def test_file_a_may_be_on_the_right():
@@ -135,9 +133,7 @@ def test_bad_scores_are_a_message(data, cause):
 @settings(derandomize=True, deadline=None, database=None)
 @given(
     st.sampled_from(["id_a,id_b,probability", "probability,count,any_match", "match_weight,id_l,id_r"]),
-    st.lists(
-        st.lists(st.sampled_from(["", "0", "1", "0.5", "-3", "inf", "nan", "x"]), min_size=3, max_size=3)
-    ),
+    st.lists(st.lists(st.sampled_from(["", "0", "1", "0.5", "-3", "inf", "nan", "x"]), min_size=3, max_size=3)),
 )
 def test_any_cells_give_a_curve_or_a_message(header, cells):
     try:

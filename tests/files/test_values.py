@@ -78,16 +78,7 @@ def test_a_mistyped_century_is_impossible_rather_than_short():
 
 
 def test_placeholder_dates_are_missing_in_any_spelling():
-    written = [
-        "1900-01-01",
-        "1/1/1900",
-        "9999-12-31",
-        "99/99/9999",
-        "0000-00-00",
-        "00000000",
-        "NA",
-        "11/11/1911",
-    ]
+    written = ["1900-01-01", "1/1/1900", "9999-12-31", "99/99/9999", "0000-00-00", "00000000", "NA", "11/11/1911"]
     dates = parse_dates(written, ISO, missing=["1911-11-11"]).a
     assert not dates.number.any() and not dates.impossible.any()
 
@@ -103,12 +94,7 @@ def test_an_unclear_order_is_said_and_can_be_set():
 
 def test_codes_and_years_are_not_dates():
     rng = np.random.default_rng(0)
-    for low, high, name in [
-        (10**7, 10**8, "ssn"),
-        (10**4, 10**5, "zip"),
-        (1920, 2000, "dob"),
-        (1, 366, "birth_day"),
-    ]:
+    for low, high, name in [(10**7, 10**8, "ssn"), (10**4, 10**5, "zip"), (1920, 2000, "dob"), (1, 366, "birth_day")]:
         assert not looks_like_dates(rng.integers(low, high, 300).astype(str), name)
     assert not looks_like_dates(["May", "June", "April"], "first_name")
 
@@ -132,9 +118,7 @@ def test_an_unclear_decimal_mark_is_refused_until_given():
     for written in (["1,234", "12"], ["1,5", "2.5"]):
         with pytest.raises(InputError, match="cost"):
             parse_numbers(written, name="cost")
-    np.testing.assert_array_equal(
-        parse_numbers(["1,234", "-9,0"], decimal=",", missing=["-9"]), [1.234, np.nan]
-    )
+    np.testing.assert_array_equal(parse_numbers(["1,234", "-9,0"], decimal=",", missing=["-9"]), [1.234, np.nan])
 
 
 @settings(derandomize=True, deadline=None, max_examples=200, database=None)

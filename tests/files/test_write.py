@@ -16,9 +16,7 @@ FORMULAS = ["=1+1", "+44 20", "-A1", "@SUM(A1)", "\t=1", " =1", "-1+1", "'=1", "
 
 @pytest.mark.parametrize("dtype", ["str", object, "category"])
 def test_no_cell_or_name_can_run_as_a_formula(dtype):
-    saved = pd.read_csv(
-        io.BytesIO(safe_csv(pd.DataFrame({"=name": pd.Series(FORMULAS, dtype=dtype), "n": 1})))
-    )
+    saved = pd.read_csv(io.BytesIO(safe_csv(pd.DataFrame({"=name": pd.Series(FORMULAS, dtype=dtype), "n": 1}))))
     assert list(saved["'=name"]) == [f"'{text}" for text in FORMULAS]
 
 

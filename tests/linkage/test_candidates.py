@@ -78,10 +78,7 @@ def test_a_blocking_column_counts_as_a_field():
 
 def test_matches_with_a_slip_in_every_field_are_found():
     pair = named(1_000, 3_000)
-    slipped = {
-        name: pair.b[name].mask(pair.b[name] != "", pair.b[name] + "h")
-        for name in ("first_name", "last_name")
-    }
+    slipped = {name: pair.b[name].mask(pair.b[name] != "", pair.b[name] + "h") for name in ("first_name", "last_name")}
     b = pair.b.mask(pd.Series(pair.b.index % 2 == 0), pair.b.assign(**slipped), axis=0)
     fields = ["first_name", "last_name", "sex"]
     assert f1(pair, link(pair.a, b, fields=fields)) > 0.85 * f1(pair, link(pair.a, pair.b, fields=fields))

@@ -65,8 +65,7 @@ def test_dates(other, expected):
 
 
 @pytest.mark.parametrize(
-    ("other", "expected"),
-    [(1950, "off by one"), (1979, "one digit off"), (1951, "close"), (1993, "different")],
+    ("other", "expected"), [(1950, "off by one"), (1979, "one digit off"), (1951, "close"), (1993, "different")]
 )
 def test_numbers(other, expected):
     numbers = np.arange(1900.0, 2000)

@@ -14,9 +14,7 @@ def test_paths_and_frames_give_the_same_links(tmp_path):
     pair, steps = named(), []
     for side in "ab":
         getattr(pair, side).to_csv(tmp_path / f"{side}.csv", index=False)
-    fit = link(
-        tmp_path / "a.csv", str(tmp_path / "b.csv"), id="id", progress=lambda share, _: steps.append(share)
-    )
+    fit = link(tmp_path / "a.csv", str(tmp_path / "b.csv"), id="id", progress=lambda share, _: steps.append(share))
     pd.testing.assert_frame_equal(fit.links, link(pair.a, pair.b).links)
     assert f1(pair, fit) > 0.98
     assert (fit.converged, fit.warnings) == (True, [])
@@ -38,9 +36,7 @@ def test_ids_keep_their_type_and_rows_are_numbered_without_them():
     pair = named()
     a, b = pair.a.drop(columns="id"), pair.b.drop(columns="id")
     numbered = link(a, b).links
-    with_ids = link(
-        a.assign(key=np.arange(1, 401)), b.assign(ref=np.arange(1, 1_201)), id=("key", "ref")
-    ).links
+    with_ids = link(a.assign(key=np.arange(1, 401)), b.assign(ref=np.arange(1, 1_201)), id=("key", "ref")).links
     sure = [links[links["probability"] > 0.5].reset_index(drop=True) for links in (numbered, with_ids)]
     pd.testing.assert_frame_equal(*sure, atol=0.02)
     assert numbered["id_a"].dtype == np.int64
@@ -105,20 +101,14 @@ def test_a_handful_of_records_link():
     assert links[["id_a", "id_b"]].to_numpy().tolist() == [[1, 5], [2, 4], [3, 3], [4, 2], [5, 1]]
 
 
-cells = st.sampled_from(
-    ["", "a", "ann", "anne", "é", "0", "1", "-2.5", "12345", "1980-02-30", "01/02/1980", "9" * 30]
-)
+cells = st.sampled_from(["", "a", "ann", "anne", "é", "0", "1", "-2.5", "12345", "1980-02-30", "01/02/1980", "9" * 30])
 tables = st.lists(st.tuples(cells, cells, cells), min_size=1, max_size=8).map(
     lambda rows: pd.DataFrame(rows, columns=["surname", "dob", "age"])
 )
 
 
 @settings(derandomize=True, deadline=None, max_examples=120)
-@given(
-    tables,
-    tables,
-    st.sampled_from([{}, {"model": "fellegi-sunter"}, {"block_on": "age"}, {"person_id": "age"}]),
-)
+@given(tables, tables, st.sampled_from([{}, {"model": "fellegi-sunter"}, {"block_on": "age"}, {"person_id": "age"}]))
 @pytest.mark.filterwarnings("error")
 def test_any_small_files_give_probabilities_or_a_message(a, b, options):
     try:

@@ -30,9 +30,7 @@ MESSES = {
     "row order": lambda b: b.sample(frac=1, random_state=0),
     "column order": lambda b: b[b.columns[::-1]],
     "headers": lambda b: b.rename(columns=lambda name: f" {name.upper().replace('_', ' ')}"),
-    "case and spaces": lambda b: b.assign(
-        last_name="  " + b["last_name"].str.upper(), sex=b["sex"].str.lower()
-    ),
+    "case and spaces": lambda b: b.assign(last_name="  " + b["last_name"].str.upper(), sex=b["sex"].str.lower()),
     "accents": lambda b: b.assign(first_name=b["first_name"].str.replace("e", "é")),
     "US dates": dates_as("%m/%d/%Y"),
     "European dates": dates_as("%d.%m.%Y"),
@@ -58,9 +56,7 @@ def test_declared_missing_codes():
 
 
 def test_na_written_for_every_gap_is_missing_and_said():
-    a, b = (
-        own.assign(last_name=own["last_name"].mask(own.index % 10 == 0, "")) for own in (named().a, named().b)
-    )
+    a, b = (own.assign(last_name=own["last_name"].mask(own.index % 10 == 0, "")) for own in (named().a, named().b))
     as_r_writes = gaps_as(last_name="NA", zip="NA", birth_date="NA")
     fit = link(as_r_writes(a), as_r_writes(b))
     pd.testing.assert_frame_equal(fit.links, link(a, b).links)
@@ -99,9 +95,7 @@ def test_a_field_that_is_coded_differently_is_said_and_left_out(codes):
     assert "sex" not in fit.weights
 
 
-@pytest.mark.parametrize(
-    ("column", "length"), [("first_name", 1), ("zip", 3), ("birth_date", 4), ("birth_date", 7)]
-)
+@pytest.mark.parametrize(("column", "length"), [("first_name", 1), ("zip", 3), ("birth_date", 4), ("birth_date", 7)])
 def test_the_start_of_a_value_is_compared_with_the_whole_and_said(column, length):
     a, b = (own.assign(**{column: own[column].str[:length]}) for own in (named().a, named().b))
     fit = link(named().a, b)

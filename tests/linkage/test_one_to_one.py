@@ -37,9 +37,7 @@ def test_known_m_u_and_overlap_are_recovered(model, n_shared):
 def test_probabilities_are_calibrated_when_zip_codes_cluster_within_hospitals():
     pair = draw(synthetic.crude(3_000, 30_000))
     fit = link(pair.a, pair.b)
-    links = fit.links.assign(
-        right=pair.correct(fit.links), matched=fit.links["id_a"].isin(pair.truth["id_a"])
-    )
+    links = fit.links.assign(right=pair.correct(fit.links), matched=fit.links["id_a"].isin(pair.truth["id_a"]))
     for claim, truth in (("probability", "right"), ("any_match", "matched")):
         for _, band in links.groupby(pd.cut(links[claim], [0, 0.2, 0.8, 1])):
             error = np.sqrt(band[claim].mean() * (1 - band[claim].mean()) / len(band))
@@ -146,15 +144,11 @@ def test_tied_candidates_share_the_probability_and_are_named():
 
 
 def test_errors_that_come_together_inflate_the_sensitivity_far_less_for_being_modelled(monkeypatch):
-    fields = [replace(field, accuracy=0.995, missing_b=0) for field in FIELDS[1:]] + [
-        Field("nurse", np.ones(90))
-    ]
+    fields = [replace(field, accuracy=0.995, missing_b=0) for field in FIELDS[1:]] + [Field("nurse", np.ones(90))]
     pair, rng = draw(Design(4_000, 4_000, 2_000, fields)), np.random.default_rng(0)
     poor = rng.random(4_000) < 0.25
     spoilt = {
-        field.name: pair.b[field.name].mask(
-            poor & (rng.random(4_000) < 0.35), rng.permutation(pair.b[field.name])
-        )
+        field.name: pair.b[field.name].mask(poor & (rng.random(4_000) < 0.35), rng.permutation(pair.b[field.name]))
         for field in fields
     }
 

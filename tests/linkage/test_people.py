@@ -26,9 +26,7 @@ def recall(pair, fit, a=None, b=None):
 def with_gaps(rows):
     rng = np.random.default_rng(0)
     gaps = {name: rows[name].mask(rng.random(len(rows)) < 0.2, "") for name in ("zip", "sex")}
-    return rows.assign(
-        **gaps, last_name=rows["last_name"].mask(rng.random(len(rows)) < 0.1, rows["last_name"] + "e")
-    )
+    return rows.assign(**gaps, last_name=rows["last_name"].mask(rng.random(len(rows)) < 0.1, rows["last_name"] + "e"))
 
 
 def test_several_claims_for_a_person_do_not_split_a_sure_link():

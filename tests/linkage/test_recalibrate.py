@@ -41,18 +41,14 @@ class Study:
     def reviewed(self, size=400, seed=0):
         sample = review_sample(self.scores.links, size, seed)
         person = sample.id_a.astype(int)
-        return sample.assign(
-            correct=self.correct[person] * 1, has_match=np.where(self.has_match[person], "yes", "no")
-        )
+        return sample.assign(correct=self.correct[person] * 1, has_match=np.where(self.has_match[person], "yes", "no"))
 
 
 STUDY = Study()
 
 
 def accuracy(curve):
-    return [
-        getattr(curve.at(cut), name) for cut in (0.5, 0.99) for name in ("precision", "sensitivity", "fpf")
-    ]
+    return [getattr(curve.at(cut), name) for cut in (0.5, 0.99) for name in ("precision", "sensitivity", "fpf")]
 
 
 def test_a_truth_file_recovers_the_real_accuracy():
@@ -65,9 +61,7 @@ def test_a_truth_file_recovers_the_real_accuracy():
 
 def test_a_reviewed_sample_recovers_it_on_average():
     curves = [recalibrate(STUDY.scores, safe_csv(STUDY.reviewed(seed=seed))).curve for seed in range(20)]
-    assert np.mean([accuracy(curve) for curve in curves], axis=0) == pytest.approx(
-        accuracy(STUDY.real), abs=0.02
-    )
+    assert np.mean([accuracy(curve) for curve in curves], axis=0) == pytest.approx(accuracy(STUDY.real), abs=0.02)
 
 
 def test_the_sample_covers_every_band_and_hides_the_scores():
@@ -82,9 +76,7 @@ def test_the_sample_covers_every_band_and_hides_the_scores():
 def test_labels_join_back_after_a_spreadsheet_has_dropped_the_zeros():
     sample = STUDY.reviewed()
     resaved = sample.assign(id_a=sample.id_a.astype(int)).rename(columns=str.upper)
-    assert accuracy(recalibrate(STUDY.scores, resaved).curve) == accuracy(
-        recalibrate(STUDY.scores, sample).curve
-    )
+    assert accuracy(recalibrate(STUDY.scores, resaved).curve) == accuracy(recalibrate(STUDY.scores, sample).curve)
 
 
 def test_labels_join_back_after_their_ids_have_become_decimals():
@@ -162,9 +154,7 @@ def test_our_own_fit_is_corrected_row_for_row():
     assert result.links.id_a.equals(fit.links.id_a) and result.links.score.equals(fit.links.probability)
     linked = fit.links[fit.links.probability >= 0.5]
     assert result.curve.at(0.5).precision == pytest.approx(np.mean(pair.correct(linked)), abs=0.015)
-    assert result.curve.at(0.5).sensitivity == pytest.approx(
-        pair.truth.id_a.isin(linked.id_a).mean(), abs=0.015
-    )
+    assert result.curve.at(0.5).sensitivity == pytest.approx(pair.truth.id_a.isin(linked.id_a).mean(), abs=0.015)
 
 
 def test_records_are_shown_side_by_side():

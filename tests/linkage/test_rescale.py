@@ -45,9 +45,7 @@ def test_a_multilevel_pilot_can_be_carried_over():
     assert larger < same
 
 
-@pytest.mark.parametrize(
-    ("size", "overlap"), [(100, 0.9), (1e6, 0), (1e6, 50), (1e30, 0.5), (float("nan"), 0.5)]
-)
+@pytest.mark.parametrize(("size", "overlap"), [(100, 0.9), (1e6, 0), (1e6, 50), (1e30, 0.5), (float("nan"), 0.5)])
 def test_impossible_registries_are_refused(size, overlap):
     with pytest.raises(InputError):
         rescale(pilot_and_full()[1], size, overlap)

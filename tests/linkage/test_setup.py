@@ -51,10 +51,7 @@ def test_a_replaced_file_keeps_the_choices_that_it_can():
 
 @pytest.mark.parametrize(
     ("changes", "message"),
-    [
-        ({"edits": (Pairing("covariate", True, None, None),)}, "no partner"),
-        ({"model": "multilevel"}, "hospital"),
-    ],
+    [({"edits": (Pairing("covariate", True, None, None),)}, "no partner"), ({"model": "multilevel"}, "hospital")],
 )
 def test_an_unfinished_setup_says_what_it_needs(changes, message):
     with pytest.raises(InputError, match=message):

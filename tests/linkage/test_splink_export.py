@@ -58,7 +58,5 @@ def test_settings_hold_proper_rates_and_no_values():
     assert settings["probability_two_random_records_match"] == pytest.approx(0.5 / 1_500_000, rel=0.05)
     for comparison in settings["comparisons"]:
         for rate in ("m_probability", "u_probability"):
-            assert sum(level[rate] for level in comparison["comparison_levels"][1:]) == pytest.approx(
-                1, abs=0.01
-            )
+            assert sum(level[rate] for level in comparison["comparison_levels"][1:]) == pytest.approx(1, abs=0.01)
     assert not any(value in text for value in {*NAMED.a.birth_date, *NAMED.a.id} - {""})

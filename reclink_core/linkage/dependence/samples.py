@@ -33,10 +33,7 @@ def known_matches(fit: Fit, truth: pd.DataFrame, ids_a: pd.Series, ids_b: pd.Ser
     records, columns = fit.records, id_columns(list(truth.columns)) or truth.columns
     rows_a, rows_b = (
         pd.Index(ids.astype("str").iloc[position]).get_indexer(truth[column])
-        for ids, position, column in [
-            (ids_a, records.position_a, columns[0]),
-            (ids_b, records.position_b, columns[1]),
-        ]
+        for ids, position, column in [(ids_a, records.position_a, columns[0]), (ids_b, records.position_b, columns[1])]
     )
     found = (rows_a >= 0) & (rows_b >= 0)
     return _agreement(list(records.fields), rows_a[found], rows_b[found])
@@ -62,9 +59,7 @@ class NonMatches:
         return {name: self._equal(rng.permutation(own)) for name, own in self.codes.items()}
 
     def _equal(self, codes: Array) -> Array:
-        return (
-            codes == sliding_window_view(np.concatenate([codes, codes[: self.n_shifts]]), len(codes))[1:]
-        ).ravel()
+        return (codes == sliding_window_view(np.concatenate([codes, codes[: self.n_shifts]]), len(codes))[1:]).ravel()
 
 
 def non_matches(fit: Fit, seed: int = 0) -> NonMatches:
@@ -114,9 +109,7 @@ def _disjoint_pairs(key_a: Array, key_b: Array, seed: int) -> tuple[Array, Array
 def _agreement(fields: list[EncodedField], rows_a: Array, rows_b: Array) -> pd.DataFrame:
     """1, 0 or nan for each of the best filled fields."""
     values = {one.name: (one.a[rows_a], one.b[rows_b]) for one in fields}
-    table = pd.DataFrame(
-        {name: np.where((x < 0) | (y < 0), np.nan, x == y) for name, (x, y) in values.items()}
-    )
+    table = pd.DataFrame({name: np.where((x < 0) | (y < 0), np.nan, x == y) for name, (x, y) in values.items()})
     return table[_best_filled(table.notna().mean())]
 
 

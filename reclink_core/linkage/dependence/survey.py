@@ -33,16 +33,12 @@ class Finding:
     obstacle: str = ""
 
 
-def independence_of(
-    sample: pd.DataFrame | samples.NonMatches, kind: Kind, **options: int
-) -> IndependenceTest:
+def independence_of(sample: pd.DataFrame | samples.NonMatches, kind: Kind, **options: int) -> IndependenceTest:
     """Test a sample in the way that suits it. `options` are the test's resamples and seed."""
     if isinstance(sample, samples.NonMatches):
         return kelley_test(sample.agreement, redraw=sample.redraw, **options)
     return (
-        mixture_test(sample, **options)
-        if kind == "unlabelled pairs"
-        else kelley_test(sample, redraw=None, **options)
+        mixture_test(sample, **options) if kind == "unlabelled pairs" else kelley_test(sample, redraw=None, **options)
     )
 
 

@@ -61,9 +61,7 @@ def _worth_comparing(mixture: Mixture) -> Array:
         f"The matching hospitals hold {work[last_sure]:,} record pairs and the limit is {MOST_PAIRS:,}: "
         "link a part of the files at a time, or use the one-to-one model.",
     )
-    affordable = (work <= work[last_sure] + _DOUBTFUL_PAIRS) & (
-        visits <= visits[last_sure] + _DOUBTFUL_VISITS
-    )
+    affordable = (work <= work[last_sure] + _DOUBTFUL_PAIRS) & (visits <= visits[last_sure] + _DOUBTFUL_VISITS)
     kept = np.zeros(len(log_odds), bool)
     kept[likeliest[affordable]] = True
     return kept.reshape(len(pairs.a.sizes), -1)
@@ -91,9 +89,7 @@ def _blocks(mixture: Mixture) -> Iterator[Visits]:
         rows_b = np.concatenate([members_b[hospital] for hospital in theirs])
         which = np.repeat(np.arange(len(theirs)), b.sizes[theirs])
         per_record = max(len(rows_b), len(theirs) * n_patterns)
-        for rows_a in np.array_split(
-            members_a[own], min(a.sizes[own], 1 + a.sizes[own] * per_record // _BLOCK_PAIRS)
-        ):
+        for rows_a in np.array_split(members_a[own], min(a.sizes[own], 1 + a.sizes[own] * per_record // _BLOCK_PAIRS)):
             pattern = pattern_of(a, rows_a[:, None], b, rows_b)
             share = np.tile(1 / b.sizes[theirs][which], (len(rows_a), 1))
             for codes_a, codes_b, rarity in zip(a.codes, b.codes, rarities, strict=True):

@@ -71,9 +71,7 @@ def count_patterns(a: Clustered, b: Clustered) -> sparse.csr_array:
     Pairs that agree on a set of fields are a product of two hospital-by-key count matrices.
     Subtracting these from one another, a field at a time, leaves the exact patterns.
     """
-    all_a, all_b = (
-        _Keyed(file, np.arange(len(file.hospital)), np.zeros_like(file.hospital)) for file in (a, b)
-    )
+    all_a, all_b = (_Keyed(file, np.arange(len(file.hospital)), np.zeros_like(file.hospital)) for file in (a, b))
     return _count(all_a, all_b, 0)
 
 
@@ -126,6 +124,4 @@ def commonness(file: Clustered, field: int) -> Commonness:
     overall = (np.sum(same - 1) + 0.5) / (len(value) * (len(value) - 1) + 1)
     within = max(np.sum(same_nearby - 1) / (np.sum(nearby - 1) + 1), overall)
     clustering = (within - overall) / (1 - within)
-    return Commonness(
-        overall, within, (clustering * same_nearby + same / len(value)) / (clustering * nearby + 1)
-    )
+    return Commonness(overall, within, (clustering * same_nearby + same / len(value)) / (clustering * nearby + 1))

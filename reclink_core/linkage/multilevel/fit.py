@@ -67,10 +67,7 @@ def fit_multilevel(
         n_pairs=records.n_a * records.n_b,
         patterns=patterns.assign(pairs=pairs.totals.astype(int), matches=best.matches).query("pairs > 0"),
         clusters=HospitalMatches(
-            _hospital_table(best, in_a, in_b, names),
-            _gain(mixture, best, names),
-            len(in_a.ids),
-            len(in_b.ids),
+            _hospital_table(best, in_a, in_b, names), _gain(mixture, best, names), len(in_a.ids), len(in_b.ids)
         ),
         warnings=tuple(filter(None, [problem, *_cautions(records, fields, in_a, in_b, overlaps)])),
     )
@@ -126,9 +123,7 @@ def _cautions(
     return cautions
 
 
-def _hospital_table(
-    best: Best, in_a: FileHospitals, in_b: FileHospitals, names: Array | None
-) -> pd.DataFrame:
+def _hospital_table(best: Best, in_a: FileHospitals, in_b: FileHospitals, names: Array | None) -> pd.DataFrame:
     probability = best.hospital_probability
     shown = probability > 0.5
     shown[np.arange(len(shown)), probability.argmax(axis=1)] = True
@@ -156,9 +151,7 @@ def _gain(mixture: Mixture, best: Best, names: Array | None) -> pd.DataFrame:
     plain = np.full(len(RECALLS), np.nan)
     if expected and len(pairs.a.codes) + (names is not None) >= 3:
         shared = best.hospital_probability.ravel() * pairs.smaller
-        by_level = (
-            np.eye(len(LEVELS))[-1] if names is None else np.bincount(names.ravel(), shared, len(LEVELS))
-        )
+        by_level = np.eye(len(LEVELS))[-1] if names is None else np.bincount(names.ravel(), shared, len(LEVELS))
         plain = fellegi_sunter_false_share(pairs, names, np.outer(best.matches, by_level / by_level.sum()))
     own = false_share(best.probability, np.ones(len(best.row_a)), best.probability, expected)
     return pd.DataFrame({"recall": RECALLS, "multilevel": own, "fellegi_sunter": plain})

@@ -34,9 +34,7 @@ def false_share(score: Array, pairs: Array, matches: Array, all_matches: float) 
     return np.append(1 - rows.precision, np.nan)[np.searchsorted(recall, RECALLS - 1e-9)]
 
 
-def by_name_level(
-    pairs: Pairs, names: Array | None, pattern: Array, hospital_pair: Array, count: Array
-) -> Array:
+def by_name_level(pairs: Pairs, names: Array | None, pattern: Array, hospital_pair: Array, count: Array) -> Array:
     """Total `count` by pattern (rows) and by how the hospitals' names compare (columns)."""
     level = NOT_COMPARED if names is None else names.ravel()[hospital_pair]
     return np.bincount(pattern * _NAME_STATES + level, count, len(pairs.patterns) * _NAME_STATES).reshape(

@@ -163,9 +163,7 @@ class _Steps:
         overall = pairs.agreement(pairs.totals, 0.5, 1)
         self.independent = pairs.independent(overall)
         # Neighbours share a ZIP code without being one person, so U is tilted to rates within a hospital.
-        self.u = expit(
-            logit(overall) + [logit(field.within) - logit(field.overall) for field in pairs.common]
-        )
+        self.u = expit(logit(overall) + [logit(field.within) - logit(field.overall) for field in pairs.common])
         self.to_local = pairs.independent(self.u) / self.independent
 
     def free_u(self, matches: Array | float) -> Array:

@@ -49,10 +49,7 @@ def decide(probability: ArrayLike, link_from: float = 0.9, non_link_up_to: float
     ['link', 'undecided', 'non-link']
     """
     link_from, non_link_up_to = proportion("cut-off", [link_from, non_link_up_to])
-    require(
-        non_link_up_to <= link_from,
-        "The cut-off for a non-link is above the cut-off for a link: swap them.",
-    )
+    require(non_link_up_to <= link_from, "The cut-off for a non-link is above the cut-off for a link: swap them.")
     probability = np.asarray(probability)
     codes = np.select([probability >= link_from, probability > non_link_up_to], [0, 1], 2)
     return pd.Categorical.from_codes(codes, DECISIONS)

@@ -208,11 +208,15 @@ class Discrete(BroughtOutcome):
         n, balance = n1 + n2, divide(n1 * n2, n1 + n2)
         difference = divide(sum_2, n2) - divide(sum_1, n1)
         total = np.maximum(squares_1 + squares_2 - divide((sum_1 + sum_2) ** 2, n), 0)
-        within = np.maximum(total - balance * difference**2, 0)
-        overlap = divide(self.gap**2, n)
-        adjusted = difference + np.sqrt(divide(within * overlap, n)) * random.standard_normal(DRAWS)
-        variance = divide(total, n) * (divide(1, balance) + overlap) * (balance > 0)
-        return float(test.rejects(direction * divide(adjusted, np.sqrt(variance))).mean())
+        gg, gy, yy = balance, balance * difference, total
+        if self.confounding:  # The score's parts along the group, along the rest of the outcome, and elsewhere.
+            along, across = random.standard_normal((2, DRAWS))
+            along += self.gap * np.sqrt(balance)
+            xx = along**2 + across**2 + 2 * random.standard_gamma(np.maximum(n - 3, 0) / 2)
+            gx = np.sqrt(balance) * along
+            xy = gx * difference + np.sqrt(np.maximum(total - balance * difference**2, 0)) * across
+            gg, gy, yy = gg - gx**2 / xx, gy - gx * xy / xx, np.maximum(yy - xy**2 / xx, 0)
+        return float(test.rejects(direction * divide(gy, np.sqrt(divide(gg * yy, n)))).mean())
 
 
 @dataclass(frozen=True)

@@ -40,9 +40,7 @@ def test_scenario_3_has_at_most_2_percent_false_links_at_90_percent_recall():
 
 def test_hospitals_are_matched_and_their_names_are_not_a_patient_field(pair, fit):
     table = fit.clusters.table
-    assert set(map(tuple, table[["hospital_a", "hospital_b"]].values)) == set(
-        map(tuple, pair.hospital_truth.values)
-    )
+    assert set(map(tuple, table[["hospital_a", "hospital_b"]].values)) == set(map(tuple, pair.hospital_truth.values))
     assert fit.clusters.n_matched(0.99) == 50
     assert set(table["names"]) == {"alike", "similar", "different"}
     assert set(fit.parameters["field"]) == {"sex", "age", "admission_date"}
@@ -140,9 +138,7 @@ def test_row_order_does_not_matter(pair, fit):
 
 
 def test_records_without_a_hospital_are_reported_and_those_of_file_a_still_linked(pair):
-    a, b = (
-        file.assign(hospital=file["hospital"].mask(file.index % 20 == 0, "")) for file in (pair.a, pair.b)
-    )
+    a, b = (file.assign(hospital=file["hospital"].mask(file.index % 20 == 0, "")) for file in (pair.a, pair.b))
     fit = link(replace(pair, a=a, b=b))
     assert sum("without a hospital" in warning for warning in fit.warnings) == 2
     blank = fit.links["id_a"].isin(a["id"][a["hospital"] == ""])
@@ -169,11 +165,7 @@ def test_the_weakest_of_too_many_fields_are_left_out_by_name():
 
 @pytest.mark.parametrize(
     ("hospital", "message"),
-    [
-        (lambda file: "H1", "only one value"),
-        (lambda file: "", "no values"),
-        (lambda file: file["id"], "limit is"),
-    ],
+    [(lambda file: "H1", "only one value"), (lambda file: "", "no values"), (lambda file: file["id"], "limit is")],
 )
 def test_an_unusable_cluster_column_is_refused(pair, hospital, message):
     with pytest.raises(rc.InputError, match=message):
