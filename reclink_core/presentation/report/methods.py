@@ -35,6 +35,10 @@ _PILOT = (
     "Accuracy is estimated from the link probabilities of the pilot's records, so it is as good as those "
     "probabilities. No value from a record is in this report, and neither is any count of 1 to 10 people."
 )
+_UNLABELLED = (
+    "The pilot was not checked against known matches. Its sensitivity leans high, because a match with most fields "
+    "changed goes unseen, so the study may need more people than stated."
+)
 
 
 def pilot_limit(pilot: PilotSummary) -> str:
@@ -51,6 +55,8 @@ def methods(plan: Plan) -> Iterator[Block]:
     limits = [sizing_words.assumptions(plan)]
     if plan.source == "assumed":
         limits.append("The plan's accuracy is an assumption. A pilot linkage or a clerical review would test it.")
+    if pilot and plan.link_is_outcome and not pilot.recalibrated:
+        limits.append(_UNLABELLED)
     if covers_identifiers(plan):
         yield Paragraph(_FORECAST, "Forecast from identifiers.")
         limits += [
