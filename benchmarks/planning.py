@@ -42,7 +42,7 @@ def rows() -> Iterator[Row]:
         yield Row(f"50 × 50 grid of {solved}", "Python", slowest, max(seconds(partial(_grid, p)) for p in plans), 0.1)
     small = [plan.changed({"design.method": "exact"}) for plan in _plans(2_000)]
     yield Row("Solve for n, exact", "Python", slowest, max(seconds(partial(solve, p), 1) for p in small), 1.0, "budget")
-    reviewed = Plan().changed({"design.test": "survival", "design.risk": 0.2, "uncertainty.kind": "review"})
+    reviewed = Plan().changed({"design.test": "survival", "design.risk": 0.2, "uncertainty.kind": "range"})
     yield Row(
         "Assurance", "Python", "survival, 10,000 draws", seconds(partial(unwrap(assure), reviewed)), 0.1, "budget"
     )

@@ -76,6 +76,7 @@ with guard(top):
     with top:
         answer(words.names_answer(study()))
     setting.caption(f"{words.setting(study())} {words.EQUAL_ACCURACY * plan.accuracy.differs}")
+    setting.caption(words.other_accuracy(plan))
     with right:
         chart(charts.people_chart(study(), compare(study())), "People needed with each set of identifiers", height=330)
         st.caption(f"{words.POWER} {words.CHART_TERMS}")
@@ -84,9 +85,8 @@ with guard(top):
             if st.button("Get the report", type="primary"):
                 st.switch_page(Path(__file__).with_name("report.py"))
             st.button(
-                "This is the plan's accuracy" if in_use else "Use as the plan's accuracy",
+                "In the plan" if in_use else "Use in the plan",
                 key="adopt",
-                help=words.other_accuracy(plan) or None,
                 disabled=in_use or math.isinf(study().request.needed),
                 on_click=state.replace,
                 args=(editing.adopt_forecast,),

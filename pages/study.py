@@ -22,7 +22,7 @@ header("What will linkage error cost this study?")
 st.markdown(
     "Some studies get their outcome by linking people to another file, such as a death index, with no shared ID.  \n"
     "Some links will be missed and some will be wrong, and both cost statistical power.  \n"
-    "RecLink Planner says how much, and what to do about it. Nothing you enter leaves this machine."
+    "RecLink Planner says how much, and what to do about it. It sends nothing to anyone."
 )
 plan = state.plan()
 top = st.container()

@@ -28,6 +28,8 @@ def bind(key: str, shown: Any, store: Callable[[Any], object]) -> dict[str, Any]
     state.drawn().widgets.add(key)
 
     def changed() -> None:
+        if memory[key] == shown and memory.get("refused") != key:  # An echo of a rounded value is no edit.
+            return
         state.clear_problem()
         store(memory[key])
         if "problem" in memory:  # Leave the entry in its box, to be corrected.
@@ -65,8 +67,8 @@ def field(path: str, *, label: str | None = None, radio: bool = False, key: str 
     elif isinstance(value, str):
         st.text_input(title, max_chars=spec.max_length, **widget)
     else:  # The plan checks the range, so that every refusal is worded alike.
-        whole = isinstance(value, int)
-        step = int(spec.step or 1) if whole else _displayed(spec, float(spec.step or 0.01))
+        whole = isinstance(spec.step, int)
+        step = spec.step if whole else _displayed(spec, float(spec.step or 0.01))
         st.number_input(
             title, None, None, None if spec.optional else "min", step, format="%d" if whole else "%g", **widget
         )

@@ -5,20 +5,11 @@ import streamlit as st
 from pages.common import state
 from reclink_core.planning import storage
 
-# Turning off Streamlit's unsafe table export also removes its copy buttons.
-_COPY_BUTTON = """<button class="copy" id="copy_{key}">{label}</button><script>
-document.getElementById("copy_{key}").onclick = async ({{target}}) => {{
-    await navigator.clipboard.writeText(document.querySelector(".st-key-{key}").innerText.trim());
-    target.textContent = "Copied";
-    setTimeout(() => target.textContent = "{label}", 1500);
-}};
-</script>"""
-
 
 def copyable(text: str, label: str, key: str) -> None:
-    """`text`, and a button that copies it. The button reads the page, so `text` is never part of a script."""
+    """`text`, and a button that copies it. Turning off Streamlit's unsafe table export removes its own."""
     st.container(key=key).text(text, width="stretch")
-    st.html(_COPY_BUTTON.format(key=key, label=label), unsafe_allow_javascript=True)
+    st.html(f'<button class="copy" data-copies="{key}">{label}</button>')  # Worked by assets/buttons.js.
 
 
 def share_plan() -> None:

@@ -1,5 +1,7 @@
 """The plan's current answer, shown beside every page."""
 
+from pathlib import Path
+
 import streamlit as st
 
 from pages.common import state
@@ -9,6 +11,8 @@ from reclink_core.errors import InputError
 from reclink_core.planning.sizing import size_study
 from reclink_core.planning.solver import InvalidTest
 from reclink_core.presentation import sizing_words
+
+_SCRIPT = f"<script>{(Path(__file__).parents[2] / 'assets/buttons.js').read_text()}</script>"
 
 
 def _current_answer() -> str:
@@ -28,3 +32,4 @@ def show_sidebar() -> None:
         st.caption(sizing_words.accuracy_line(plan))
         forget_button()
         state.keep_in_address()
+        st.html(_SCRIPT, unsafe_allow_javascript=True)

@@ -24,7 +24,7 @@ def registry_inputs(pilot: Pilot) -> None:
     """Ask how the real linkage differs from the pilot."""
     left, right = st.columns(2)
     left.number_input(
-        "Real registry's size",
+        "Records in the registry",
         min_value=1,
         value=None,
         placeholder=f"{pilot.fit.n_b:,}",
@@ -33,7 +33,7 @@ def registry_inputs(pilot: Pilot) -> None:
         **bound(pilot.work, "registry_size"),
     )
     right.number_input(
-        "Real overlap (%)",
+        "Share in the registry (%)",
         min_value=0.001,
         max_value=100.0,
         value=None,
@@ -68,7 +68,7 @@ def _carried(plan: Plan, rule: Rule | None, choice: Choice) -> Plan:
         raise InputError("The fit has changed since that threshold was chosen: fit the files again.")
     threshold = _real_threshold(plan, pilot, rule, choice)
     adopted = adopt(plan, pilot.curve, source="pilot", threshold=threshold, pilot=pilot.summary)
-    st.session_state[_CARRIED] = adopted, pilot.summary, choice.threshold
+    st.session_state[_CARRIED] = adopted.curve, pilot.fit.curve, pilot.summary, choice.threshold
     return adopted
 
 
@@ -87,8 +87,11 @@ def carry_button(pilot: Pilot, rule: Rule | None, choice: Choice, *, possible: b
 def show_carried(pilot: Pilot, choice: Choice) -> None:
     """What the real registry changes, and the way on while the plan holds this threshold."""
     plan = state.plan()
-    if st.session_state.get(_CARRIED) == (plan, pilot.summary, choice.threshold):
-        page_link("sample_size", "The plan now uses it. See the sample size")
+    if plan.curve_in_use and plan.source == "pilot":
+        if st.session_state.get(_CARRIED) == (plan.curve, pilot.fit.curve, pilot.summary, choice.threshold):
+            page_link("sample_size", "In the plan. See the sample size")
+        else:
+            st.caption("The plan still holds an earlier fit or threshold, not this one.")
     if pilot.curve is not pilot.fit.curve:
         here, there = (consequences(plan, curve).efficiency.max() for curve in (pilot.fit.curve, pilot.curve))
         st.caption(view.carried_note(pilot.fit, here, there))

@@ -69,7 +69,7 @@ def show_splink(pilot: Pilot) -> None:
         "Back end", backends, format_func=backends.__getitem__, key="splink_dialect", persist_state="session"
     )
     size = right.number_input(
-        "Real registry's size",
+        "Records in the registry",
         min_value=1,
         value=None,
         placeholder=f"{pilot.fit.n_b:,}",

@@ -19,6 +19,8 @@ def show_labels(pilot: Pilot, chosen: Chosen) -> None:
         choice = curve.at(chosen.choice.threshold)
         names = state.plan().accuracy_names if chosen.found else ("share", "precision")
         say(view.truth_answer(truth, choice, error_rates="fpf" in names))
+        if pilot.fit is not pilot.as_fitted:
+            st.caption("The answer above is smoothed from these counts, so it differs where errors are few.")
         left, right = st.columns([1, 1.3], gap="medium")
         with left:
             chart(view.calibration_chart(truth), "Calibration", height=340)

@@ -57,7 +57,7 @@ def _review_inputs() -> None:
         st.caption("A review gives the precision. The share linked stays as entered above.")
         return
     fields("uncertainty.non_links_reviewed", "uncertainty.missed_links")
-    if not plan.uncertainty.non_links_reviewed:
+    if plan.uncertainty.non_links_reviewed == 0:
         field("accuracy.ppv_event_rate", key="review_", label="Event rate in the file that was reviewed")
         st.caption("A review of links alone cannot tell the sensitivity, which stays as entered above.")
         return
@@ -83,6 +83,9 @@ def uncertain_accuracy() -> None:
                         field(f"uncertainty.{name}_{end}", placeholder=f"{100 * usual:g}")
         field("uncertainty.assurance")
     with right:
+        if not plan.is_uncertain:
+            st.info("Fill in the review's counts. Until then the plan keeps the accuracy entered above.")
+            return
         assurance = assure(plan)
         say(sizing_words.assured_answer(plan, assurance), sizing_words.intervals(plan, size_study(plan), assurance))
         chart(sizing_charts.assurance_chart(plan, assurance), "Assurance against the people enrolled", height=320)

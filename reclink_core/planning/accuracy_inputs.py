@@ -72,10 +72,10 @@ class UncertaintyInputs(Section):
         step=0.05,
         percent=True,
     )
-    links_reviewed: int = Input(200, "Links reviewed", **_COUNT)
-    false_links: int = Input(35, "Of those, false links", **_COUNT)
-    non_links_reviewed: int = Input(1_000, "Non-links reviewed", "0 if only links were reviewed.", **_COUNT)
-    missed_links: int = Input(3, "Of those, missed links", **_COUNT)
+    links_reviewed: int | None = Input(None, "Links reviewed", **_COUNT)
+    false_links: int | None = Input(None, "Of those, false links", **_COUNT)
+    non_links_reviewed: int | None = Input(None, "Non-links reviewed", "0 if only links were reviewed.", **_COUNT)
+    missed_links: int | None = Input(None, "Of those, missed links", **_COUNT)
     sampling: Literal["separately", "together"] = Input(
         "separately",
         "How the records were sampled",
@@ -85,8 +85,8 @@ class UncertaintyInputs(Section):
             "together": "Without regard to linkage (validation sample)",
         },
     )
-    all_links: int = Input(2_700, "Links in the whole file", **_COUNT)
-    all_non_links: int = Input(97_300, "Non-links in the whole file", **_COUNT)
+    all_links: int | None = Input(None, "Links in the whole file", **_COUNT)
+    all_non_links: int | None = Input(None, "Non-links in the whole file", **_COUNT)
 
     sensitivity_low: float | None = Input(None, "Lowest sensitivity", _AROUND, **SENSITIVITY)
     sensitivity_high: float | None = Input(None, "Highest sensitivity", _AROUND, **SENSITIVITY)
@@ -98,7 +98,7 @@ class UncertaintyInputs(Section):
     precision_high: float | None = Input(None, "Highest precision", _AROUND, **_SHARE)
 
     before_review: AccuracyInputs | None = None
-    """The accuracy that the review replaced, which comes back when the review is turned off."""
+    """The accuracy as it was entered, for as long as a review's estimate stands in its place."""
 
 
 class CostInputs(Section):

@@ -32,7 +32,7 @@ class DesignInputs(Section):
 
     test: Literal["proportions", "survival", "contrast", "known_n"] = Input(
         "proportions",
-        "Start from",
+        "Design",
         "How the groups will be compared.",
         options={
             "proportions": "Two proportions",
@@ -43,7 +43,7 @@ class DesignInputs(Section):
     )
     outcome: Literal["continuous", "binary", "count", "known_n"] = Input(
         "continuous",
-        "Start from",
+        "Design",
         "The kind of outcome that a link brings.",
         options={
             "continuous": "Two means",

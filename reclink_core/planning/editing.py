@@ -14,9 +14,9 @@ _TYPED = {
 
 def reviewed_paths(plan: Plan) -> set[str]:
     """The accuracy inputs that a review sets. A review of links alone cannot tell the first of the two."""
-    if plan.uncertainty.kind != "review":
+    if plan.uncertainty.before_review is None:
         return set()
-    both = plan.link_is_outcome and plan.uncertainty.non_links_reviewed > 0
+    both = plan.link_is_outcome and bool(plan.uncertainty.non_links_reviewed)
     return {f"accuracy.{name}" for name in plan.accuracy_names[0 if both else 1 :]}
 
 

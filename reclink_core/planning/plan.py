@@ -11,7 +11,7 @@ from reclink_core.planning.accuracy_inputs import AccuracyInputs, CostInputs, Me
 from reclink_core.planning.design_inputs import DesignInputs
 from reclink_core.planning.identifier_inputs import IdentifierInputs
 from reclink_core.planning.inputs import Input, Section, Spec, spec_of
-from reclink_core.planning.review import from_review
+from reclink_core.planning.review import from_review, has_counts
 from reclink_core.planning.stored_curve import StoredCurve
 from reclink_core.planning.tradeoff_inputs import TradeoffInputs
 
@@ -72,6 +72,11 @@ class Plan(Section):
         return self.get(self.source_path)
 
     @property
+    def is_uncertain(self) -> bool:
+        """Whether the accuracy comes with a range or with a review's counts."""
+        return self.uncertainty.kind == "range" or has_counts(self.uncertainty, self.link_is_outcome)
+
+    @property
     def curve_in_use(self) -> StoredCurve | None:
         """The stored curve, unless the accuracy has since been set some other way."""
         curve = self.curve
@@ -84,10 +89,8 @@ class Plan(Section):
     def changed(self, changes: Mapping[str, Any]) -> "Plan":
         """A copy with the inputs at these dotted paths replaced. While a review is in use, it sets the accuracy."""
         values = self.model_dump()
-        if changes.get("uncertainty.kind", "review") != "review" and self.uncertainty.before_review:
-            before, values["uncertainty"]["before_review"] = values["uncertainty"]["before_review"], None
-            for name in (*self.accuracy_names, self._source_name):
-                values["accuracy"][name] = before[name]
+        values["accuracy"] = values["uncertainty"]["before_review"] or values["accuracy"]
+        values["uncertainty"]["before_review"] = None
         for path, value in changes.items():
             *sections, name = path.split(".")
             section = reduce(lambda outer, inner: outer.get(inner) or {}, sections, values)
@@ -97,7 +100,7 @@ class Plan(Section):
             plan = Plan.model_validate(values)
         except ValidationError as error:
             raise InputError(explain(error)) from None
-        return plan._reviewed() if plan.uncertainty.kind == "review" else plan
+        return plan._reviewed() if has_counts(plan.uncertainty, plan.link_is_outcome) else plan
 
     def _reviewed(self) -> "Plan":
         review, before = self.uncertainty, self.accuracy
@@ -106,7 +109,7 @@ class Plan(Section):
             accuracy = AccuracyInputs.model_validate({**vars(before), **dict(found), self._source_name: "review"})
         except ValueError:  # Counts that make no sense are kept, and refused where they are used.
             return self
-        review = review.model_copy(update={"before_review": review.before_review or before})
+        review = review.model_copy(update={"before_review": before})
         return self.model_copy(update={"accuracy": accuracy, "uncertainty": review})
 
 

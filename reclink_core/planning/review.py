@@ -1,6 +1,7 @@
 """The accuracy that a clerical review's counts imply."""
 
 from collections.abc import Callable
+from typing import Any
 
 import numpy as np
 
@@ -18,10 +19,23 @@ def _posterior_mean(a: float, b: float) -> float:
     return a / (a + b)
 
 
+def has_counts(review: UncertaintyInputs, link_is_outcome: bool) -> bool:
+    """Whether a review is chosen and every count that it needs has been entered."""
+    counts = [review.links_reviewed, review.false_links]
+    if link_is_outcome:
+        counts.append(review.non_links_reviewed)
+    if link_is_outcome and review.non_links_reviewed:
+        counts.append(review.missed_links)
+        counts += [review.all_links, review.all_non_links] if review.sampling == "separately" else []
+    return review.kind == "review" and None not in counts
+
+
 def from_review(
-    review: UncertaintyInputs, accuracy: AccuracyInputs, link_is_outcome: bool, beta: Beta = _posterior_mean
+    counts: UncertaintyInputs, accuracy: AccuracyInputs, link_is_outcome: bool, beta: Beta = _posterior_mean
 ) -> tuple[Numbers, Numbers]:
     """The two accuracy measures, with `beta(a, b)` standing for each Beta posterior."""
+    assert has_counts(counts, link_is_outcome)
+    review: Any = counts
     require(review.links_reviewed > 0, "The review has no links: enter how many links were reviewed.")
     require(
         review.false_links <= review.links_reviewed,

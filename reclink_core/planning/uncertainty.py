@@ -24,16 +24,13 @@ class Assurance:
     """95% intervals, and the sample size that reaches the power with the chosen assurance.
 
     A size of inf means that no study is large enough. `chance` is the probability that the plan's
-    own number of people reaches the power. `first` and `second` are the two accuracy measures of the
-    draw that needs `n_assured` people.
+    own number of people reaches the power.
     """
 
     efficiency: tuple[float, float]
     n: tuple[float, float]
     n_assured: float
     chance: float
-    first: float
-    second: float
     n_draws: Array
 
 
@@ -86,6 +83,7 @@ def accuracy_draws(plan: Plan) -> list[Array]:
 @remembered
 def assure(plan: Plan) -> Assurance:
     """Carry the uncertainty in a plan's accuracy through to its efficiency and sample size."""
+    require(plan.is_uncertain, "The plan has no range and no complete review: enter one of them.")
     require(
         not plan.accuracy.differs,
         "A review or a range describes one accuracy for all groups: turn off “Accuracy differs by group” to use it.",
@@ -109,7 +107,5 @@ def assure(plan: Plan) -> Assurance:
         n=(size(low), size(high)),
         n_assured=size(assured),
         chance=float(np.mean(needed <= people)),
-        first=float(first[assured]),
-        second=float(second[assured]),
         n_draws=needed[order],
     )

@@ -31,6 +31,7 @@ _APART = (
     "They agree together less often than independence predicts, which usually makes the stated error rates "
     "cautious rather than hopeful. There is no need to change these fields."
 )
+_T_NAMES = {False: "T", True: "T, on the nearest feasible correlations"}
 
 
 def _chance(rate: float) -> str:
@@ -57,7 +58,7 @@ def dependence_answer(plan: Plan, setting: Setting, rates: ErrorRates) -> str:
     missed = percent(rates.false_non_match), percent(rates.nominal_false_non_match)
     false = _chance(rates.false_match), _chance(rates.nominal_false_match)
     correlated = rates.matched.correlation.any() or rates.unmatched.correlation.any()
-    needs = f"the plan needs {true} people{_rather(true, assumed)}"
+    needs = f"a study linked by this rule needs {true} people{_rather(true, assumed)}"
     return (
         f"With {'these correlations' if correlated else 'no correlation'}, {missed[0]} of matching pairs are "
         f"rejected{_rather(*missed)}, and {false[0]} of the other pairs linked{_rather(*false)}; with "
@@ -236,7 +237,11 @@ def findings_table(findings: list[Finding]) -> pd.DataFrame:
         {
             "Sample": capitalised(found.kind),
             "Pairs": people(test.n_pairs),
-            "Test": "Mixture χ²" if found.kind == "unlabelled pairs" else "T, projected" if test.projected else "T",
+            "Test": "Mixture χ²"
+            if found.kind == "unlabelled pairs"
+            else "T, on the nearest feasible correlations"
+            if test.projected
+            else "T",
             "Statistic": number(test.statistic),
             "Degrees of freedom": people(test.degrees_of_freedom),
             "χ² p": "under 0.001" if test.chi_square_p < 0.001 else number(test.chi_square_p, 2),

@@ -62,7 +62,7 @@ def heatmap(x: ArrayLike, y: ArrayLike, z: ArrayLike, name: str, *, percent: boo
     """A heatmap with labelled contours. `z[i, j]` is at `y[i]` and `x[j]`."""
     number_format = ".3~p" if percent else ",.4~r"
     contours = {"coloring": "heatmap", "showlabels": True, "labelformat": number_format}
-    contours["labelfont"] = {"color": "white", "size": 13, "shadow": "0 0 3px black, 0 0 2px black"}
+    contours["labelfont"] = {"color": "black", "size": 13, "shadow": "0 0 2px white, 0 0 2px white, 0 0 3px white"}
     return {
         "type": "contour",
         "x": x,

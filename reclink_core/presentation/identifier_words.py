@@ -235,6 +235,6 @@ def other_accuracy(plan: Plan) -> str:
     values = accuracy_values(plan, *(plan.get(f"accuracy.{name}") for name in plan.accuracy_names))
     source = "from an earlier forecast or another threshold" if plan.source == "forecast" else SOURCES[plan.source]
     return (
-        f"The plan's own answer uses {values} ({source}) rather than the forecast for these identifiers, "
+        f"The answer in the sidebar uses {values} ({source}) rather than the forecast for these identifiers, "
         "so the two differ."
     )

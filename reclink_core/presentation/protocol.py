@@ -1,6 +1,7 @@
 """The sample-size paragraph for a protocol."""
 
 import math
+from typing import Any
 
 from reclink_core import __version__
 from reclink_core.errors import InputError
@@ -102,7 +103,7 @@ def _values(scenario: Scenario) -> str:
 
 
 def _review(plan: Plan) -> str:
-    review = plan.uncertainty
+    review: Any = plan.uncertainty  # Its counts are all there.
     counts = f"{people(review.links_reviewed)} links ({people(review.false_links)} false)"
     if not plan.link_is_outcome:
         return f"The precision is estimated from a clerical review of {counts}, with a Jeffreys prior"
@@ -123,7 +124,7 @@ def _accuracy(plan: Plan) -> str:
     accuracy, values = plan.accuracy, _values(Scenario(plan))
     if plan.link_is_outcome and not accuracy.differs:
         values += f" (the false positive fraction: {false_links(accuracy.fpf)})"
-    if plan.uncertainty.kind == "review":
+    if plan.uncertainty.before_review:
         return f"We allow for linkage with {values}. {_review(plan)}."
     if plan.link_is_outcome and accuracy.false_links_as == "ppv":
         ppv, rate = percent(derived.value(plan, "accuracy.ppv"), 4), percent(accuracy.ppv_event_rate, _DIGITS)
@@ -174,10 +175,7 @@ def _assured(plan: Plan) -> str:
     goal = f"{percent(plan.uncertainty.assurance)} assurance of {percent(plan.design.power, 4)} power"
     if math.isinf(assurance.n_assured):
         return f"{capitalised(given)}, no study size gives {goal}."
-    return (
-        f"{capitalised(given)}, {goal} takes {people(assurance.n_assured)} people enrolled, which covers a pessimistic "
-        f"case of {accuracy_values(plan, assurance.first, assurance.second)}."
-    )
+    return f"{capitalised(given)}, {goal} takes {people(assurance.n_assured)} people enrolled."
 
 
 def _pessimistic(plan: Plan, study: Solution) -> str:
@@ -205,7 +203,8 @@ def protocol_paragraph(plan: Plan) -> str:
         _result(plan, sizing),
         _expected(plan, study),
         sizing_words.type_1_caveat(plan, sizing),
-        _pessimistic(plan, study) if plan.uncertainty.kind == "none" else _assured(plan),
+        _assured(plan) if plan.is_uncertain else "",
+        _pessimistic(plan, study),
         sizing_words.assumptions(plan),
         f"Power was calculated by {sizing_words.calculation(study)} in RecLink Planner {__version__}.",
     ]

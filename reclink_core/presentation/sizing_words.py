@@ -102,7 +102,7 @@ def type_1_caveat(plan: Plan, sizing: Sizing) -> str:
 
 def full_answer(plan: Plan, sizing: Sizing) -> str:
     """`answer`, with any caveat, and the assured sample size when the accuracy is uncertain."""
-    assured = "" if plan.uncertainty.kind == "none" else assured_answer(plan, assure(plan))
+    assured = assured_answer(plan, assure(plan)) if plan.is_uncertain else ""
     return " ".join(filter(None, [answer(plan, sizing), type_1_caveat(plan, sizing), assured]))
 
 

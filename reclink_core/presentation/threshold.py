@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 import plotly.graph_objects as go
 
-from reclink_core.planning.curve import Choice, Rule
+from reclink_core.planning.curve import RULES, Choice, Rule
 from reclink_core.planning.plan import Plan
 from reclink_core.planning.thresholds import Consequences
 from reclink_core.presentation.figures import COLOURS, SYMBOLS, axis, figure, guide, line, points
@@ -29,6 +29,7 @@ MEASURES = {
     "sign_error": "Sign error",
     "n": "People needed",
 }
+_USELESS = 0.001  # At an efficiency below this, what happens to the estimate is noise.
 _COUNTS = ("n_linked", "n")
 
 GLOSSARY = (
@@ -65,29 +66,28 @@ def threshold_answer(plan: Plan, found: Consequences, choice: Choice) -> str:
         does = f"{percent(choice.sensitivity)} of events are found and {false_links(choice.fpf)}"
     else:
         does = f"{percent(choice.share)} of people are linked and {percent(choice.precision)} of links are right"
-    gives = f"{does}, which gives {power} power with {people(plan.design.n)} people"
     if choice.threshold == best.threshold:
-        return f"It is best to link {where}: {gives}."
-    return (
-        f"On linking {where}, {gives}; the most efficient threshold, {probability(best.threshold)}, gives {best_power}."
-    )
+        return f"It is best to link {where}: {does}, which gives {power} power with {people(plan.design.n)} people."
+    return f"Linking {where}, {does}: {power} power, against {best_power} at the best threshold."
 
 
 def threshold_chart(found: Consequences, measure: str = "power", choice: Choice | None = None) -> go.Figure:
     """One measure against the threshold, with each rule's choice marked."""
     x, y = found.column("threshold"), found.column(measure)
     y = np.where(np.isfinite(y), y, np.nan)
-    rules: dict[int, list[str]] = {}
+    rules: dict[int, list[Rule]] = {}
     for rule, picked in found.choices.items():
         if picked.n_linked and np.isfinite(y[found.position(picked)]):
-            rules.setdefault(found.position(picked), []).append(rule.upper())
+            rules.setdefault(found.position(picked), []).append(rule)
     # A threshold between two rows links what the stricter of them links.
     steps, limits = [x, y], {}
     if found.curve.score_name in ("probability", "any_match"):
         steps, limits = [np.append(x, 0), np.append(y, y[-1])], {"range": [-0.01, 1.01]}
     traces = [line(steps[0], steps[1], MEASURES[measure], shape="hv", showlegend=False)]
-    for (row, names), colour, symbol in zip(rules.items(), COLOURS[1:] + COLOURS[:1], SYMBOLS, strict=False):
-        traces.append(points([x[row]], [y[row]], ", ".join(names), colour, symbol, size=14, showlegend=True))
+    for row, names in reversed(rules.items()):  # The recommended rule last, so that nothing hides it.
+        style = RULES.index(names[0]) % len(COLOURS)
+        name, colour = ", ".join(names).upper(), COLOURS[(style + 1) % len(COLOURS)]
+        traces.append(points([x[row]], [y[row]], name, colour, SYMBOLS[style], 14, showlegend=True, legendrank=style))
     return figure(
         traces,
         axis(f"Threshold on the {SCORE_NAMES[found.curve.score_name]}") | limits,
@@ -103,6 +103,8 @@ def rules_table(plan: Plan, found: Consequences) -> pd.DataFrame:
         if not choice.n_linked:
             return MISSING
         value = found.column(measure)[found.position(choice)]
+        if measure in ("attenuation", "sign_error", "n") and found.efficiency[found.position(choice)] < _USELESS:
+            return MISSING
         if measure == "sign_error" and value < 0.0001:
             return "under 0.01%"
         return people(value) if measure in _COUNTS else percent(value, 3)

@@ -11,7 +11,7 @@ SCORE_NAMES: dict[ScoreName, str] = {
     "probability": "link probability",
     "any_match": "chance of any match",
     "weight": "match weight",
-    "score": "score",
+    "score": "uncorrected probability",
 }
 
 RULE_MEANINGS: dict[Rule, str] = {

@@ -33,7 +33,7 @@ def test_a_biostatistician_sizes_a_survival_study_from_a_review(new_page, url):
     page = new_page()
     visit(page, url)
     press(page, "Biostatistician", role="link")
-    choose(page, "Start from", "Time to event")
+    choose(page, "Design", "Time to event")
     press(page, "More options", role=None)
     press(page, "Uncertain accuracy", role="tab")
     press(page, "Counts from a review", role=None)
@@ -41,9 +41,12 @@ def test_a_biostatistician_sizes_a_survival_study_from_a_review(new_page, url):
         "Risk in group 1 (%)": 20,
         "Hazard ratio": 0.7,
         "Dropout (%)": 10,
+        "Links reviewed": 200,
         "Of those, false links": 12,
+        "Non-links reviewed": 1_000,
         "Of those, missed links": 31,
         "Links in the whole file": 15_000,
+        "Non-links in the whole file": 85_000,
     }
     for label, value in typed.items():
         enter(page, label, value)
@@ -112,7 +115,7 @@ def test_an_analyst_goes_from_two_files_to_a_sample_size(new_page, url, tmp_path
     upload(page, "File B", tmp_path / "half.csv")
     expect(answer(page)).to_have_count(0)
     press(page, "Confirm the fields and fit")
-    expect(page.get_by_label("Real registry's size", exact=True)).to_have_attribute("placeholder", "2,000")
+    expect(page.get_by_label("Records in the registry", exact=True)).to_have_attribute("placeholder", "2,000")
 
     press(page, "Forget my files")
     expect(page.get_by_text("cohort.xlsx")).to_have_count(0)

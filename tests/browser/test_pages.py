@@ -1,10 +1,13 @@
 """What only a browser can show: layout, clicks on a chart, the keyboard, and several people at once."""
 
+import io
+
+import pandas as pd
 import pytest
 from playwright.sync_api import expect
 
 from app import PAGES
-from tests.browser.driver import answer, box, enter, go_to, press, settle, visit
+from tests.browser.driver import answer, box, download, enter, go_to, press, settle, visit
 
 TITLES = {name: title for pages in PAGES.values() for name, title in pages.items()}
 
@@ -46,6 +49,17 @@ def test_the_plan_survives_page_switches_the_back_button_and_a_reload(page, url)
         step()
         settle(page)
         expect(answer(page)).to_contain_text("When 90% of events are found and 1 in 50 people")
+
+
+def test_a_click_straight_after_typing_acts_on_what_was_typed(page, url):
+    visit(page, f"{url}/fit")
+    box(page, "Threshold").fill("0.6")
+    assert 0.6 <= pd.read_csv(io.BytesIO(download(page, "Download links")))["any_match"].min() < 0.7
+    box(page, "Threshold").fill("0.8")
+    page.get_by_role("button", name="Use in the plan").click(delay=120)
+    expect(page.locator(".st-key-plan_summary")).to_contain_text("pilot")
+    go_to(page, "Threshold")
+    assert 0.8 <= float(box(page, "Threshold").input_value()) < 0.9
 
 
 def test_a_chart_downloads_as_a_picture(page, url):

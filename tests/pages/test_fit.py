@@ -79,7 +79,7 @@ def test_moving_the_threshold_never_refits_and_hides_the_estimate(fits):
     assert "difference in means" in text(open_tab(app, "Analysis"))
     app.number_input("threshold_value").set_value(0.9)
     open_tab(app, "Analysis")
-    assert answer(app).startswith("On linking records whose link probability is 0.9")
+    assert answer(app).startswith("Linking records whose link probability is 0.9")
     assert "difference in means" not in text(app) and "only at a rule's threshold" in text(app)
     app.selectbox("threshold_rule").set_value("ppv")
     assert "difference in means" in text(open_tab(app, "Analysis"))

@@ -43,7 +43,7 @@ def test_ticking_a_coarser_identifier_replaces_the_finer_one():
 
 
 def test_the_forecast_becomes_the_plans_accuracy_until_the_request_changes():
-    app = press(open_page("identifiers"), "Use as the plan's accuracy")
+    app = press(open_page("identifiers"), "Use in the plan")
     plan = app.session_state.plan
     assert plan.source == "forecast"
     assert size_study(plan).actual.n == appraiser_for(plan).appraise(plan.identifiers.ticked).needed

@@ -5,6 +5,7 @@ from pages.common.layout import as_typed
 from reclink_core.planning import storage
 from reclink_core.planning.examples import EXAMPLES, example
 from tests.pages.helpers import go_to, new_app, open_page, run, text
+from tests.planning.reviews import review
 
 PAGES = ["study", "efficiency", "tradeoffs", "sample_size", "threshold"]
 SIZE_TABS = ["Results", "Uncertain accuracy", "Errors by group", "Cost", "Scenarios", "Protocol and link"]
@@ -26,9 +27,7 @@ def test_every_page_opens_on_an_answer_and_a_chart(name):
 @pytest.mark.parametrize("design", DESIGNS)
 @pytest.mark.parametrize(("solve_for", "kind"), [("n", "review"), ("power", "range"), ("effect", "none")])
 def test_every_tab_of_every_design(design, solve_for, kind):
-    app = open_page(
-        "sample_size", rc.Plan().changed(design | {"design.solve_for": solve_for, "uncertainty.kind": kind})
-    )
+    app = open_page("sample_size", rc.Plan().changed(design | {"design.solve_for": solve_for} | review(kind=kind)))
     for tab in SIZE_TABS:
         app.session_state["sample_size_tab"] = tab
         assert not run(app).error, tab

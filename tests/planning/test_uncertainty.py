@@ -7,10 +7,11 @@ from reclink_core.planning.cost import compare_costs
 from reclink_core.planning.editing import edit
 from reclink_core.planning.sizing import solve
 from reclink_core.planning.uncertainty import accuracy_draws, assure, pessimistic_changes
+from tests.planning.reviews import review
 
 
 def reviewed(**counts):
-    return edit(rc.Plan(), {f"uncertainty.{name}": value for name, value in ({"kind": "review"} | counts).items()})
+    return edit(rc.Plan(), review(**counts))
 
 
 def test_no_false_links_in_a_review_is_not_an_fpf_of_zero():
@@ -62,10 +63,16 @@ def test_counts_that_contradict_each_other_are_kept_and_refused():
 
 
 def test_turning_a_review_off_brings_back_the_accuracy_and_typing_over_it_does_not():
-    assert edit(reviewed(), {"uncertainty.kind": "none"}) == rc.Plan()
+    assert edit(reviewed(), {"uncertainty.kind": "none"}).accuracy == rc.Plan().accuracy
     typed = edit(reviewed(), {"accuracy.fpf": 0.03})
     assert (typed.source, typed.uncertainty.kind) == ("assumed", "none")
     assert (typed.accuracy.sensitivity, typed.accuracy.fpf) == (reviewed().accuracy.sensitivity, 0.03)
+
+
+@pytest.mark.parametrize("left_out", ["false_links", "non_links_reviewed", "all_non_links"])
+def test_a_review_counts_only_once_it_is_filled_in(left_out):
+    plan = edit(reviewed(), {f"uncertainty.{left_out}": None})
+    assert plan.accuracy == rc.Plan().accuracy and not plan.is_uncertain
 
 
 def test_a_range_surrounds_the_plan_or_is_refused():

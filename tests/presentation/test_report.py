@@ -21,6 +21,7 @@ from reclink_core.presentation.protocol import protocol_paragraph
 from reclink_core.presentation.report import document
 from reclink_core.presentation.report.content import compose, summary
 from reclink_core.presentation.report.render import render
+from tests.planning.reviews import review
 
 FEW = {"identifiers.ticked": ["birth_date", "zip5", "surname"]}
 BRINGS = {"meaning": "brings_outcome"}
@@ -28,7 +29,7 @@ PLANS = {
     "survival": {"design.test": "survival", "design.solve_for": "power", "design.dropout": 0.1},
     "contrast": {"design.test": "contrast", "design.solve_for": "effect"},
     "known n": {"design.test": "known_n", "uncertainty.kind": "range"},
-    "review": {"uncertainty.kind": "review", "accuracy.error_source": "review"},
+    "review": review(),
     "means": BRINGS | {"design.file_b_mean": 2.0},
     "binary": BRINGS | {"design.outcome": "binary", "design.solve_for": "effect"},
     "counts": BRINGS | {"design.outcome": "count", "identifiers.overlap": 1.0},
