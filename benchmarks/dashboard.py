@@ -165,10 +165,7 @@ def pilot_rows(browser: Browser, folder: Path) -> Iterator[Row]:
             page.wait_for_selector(".js-plotly-plot .trace", state="attached")
             yield Row("Fit", "Dashboard", size, time.perf_counter() - start, budget, "budget")
             driver.settle(page)
-            driver.box(page, "Threshold").focus()
-            page.evaluate(_WATCH)
-            page.keyboard.press("ArrowDown")
-            yield Row("Move the threshold", "Dashboard", size, page.evaluate("window.redrawn") / 1000, 1.0, "budget")
+            yield Row("Move the threshold", "Dashboard", size, _redraw_seconds(page, "Threshold", 0.7), 1.0, "budget")
     with driver.served() as url, browser.new_page() as page:
         yield Row("Simulate, default run", "Dashboard", "threshold rules", _until_drawn(browser, f"{url}/simulate"), 10)
         driver.visit(page, f"{url}/report")
