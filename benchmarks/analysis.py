@@ -5,12 +5,11 @@ NPP threshold: once with the default adjustment and once with none.
 """
 
 from dataclasses import replace
-from functools import partial
 
 import numpy as np
 import pandas as pd
 
-from benchmarks.harness import Row, print_rows, print_table, seconds
+from benchmarks.harness import print_table
 from reclink_core.linkage.analysis import prepare
 from reclink_core.linkage.fit import Fit
 from reclink_core.linkage.link import link
@@ -32,7 +31,7 @@ def linked_files(n_a: int, outcome: Outcome, seed: int) -> tuple[synthetic.Pair,
     return pair, link(pair.a, pair.b, id="id", block_on=["hospital"], exclude=analysed)
 
 
-def p_value(pair: synthetic.Pair, fit: Fit, family: Family, *, adjusted: bool, rule: str = "npp") -> float:
+def p_value(pair: synthetic.Pair, fit: Fit, family: Family, *, adjusted: bool) -> float:
     """The test of the treatment's effect."""
     study = prepare(
         fit,
@@ -44,7 +43,7 @@ def p_value(pair: synthetic.Pair, fit: Fit, family: Family, *, adjusted: bool, r
         family=family,
         adjust_for=None if adjusted else [],
     )
-    return study.analyse(rule).p_value
+    return study.analyse("npp").p_value
 
 
 def type_one_errors(runs: int, n_a: int, families: tuple[Family, ...] = FAMILIES) -> pd.DataFrame:
@@ -61,15 +60,6 @@ def type_one_errors(runs: int, n_a: int, families: tuple[Family, ...] = FAMILIES
     return table.pivot_table("rejects", "family", "adjusted")
 
 
-def timings() -> list[Row]:
-    """The PPV rule, which fits the model along the thresholds."""
-    rows = []
-    for n_a, target in [(2_000, 1.0), (50_000, 10.0)]:
-        work = partial(p_value, *linked_files(n_a, NO_EFFECT, 0), "logistic", adjusted=True, rule="ppv")
-        rows.append(Row("GLM along the thresholds", "Python", f"{n_a:,} records", seconds(work, 3), target))
-    return rows
-
-
 if __name__ == "__main__":
     print("True nulls rejected at the 5% level, of 400 linkages (Monte Carlo error 1.1 points)\n")
     rates = type_one_errors(runs=400, n_a=2_000)
@@ -77,4 +67,3 @@ if __name__ == "__main__":
         ["Model", "Default adjustment", "No adjustment"],
         ([family, f"{row[True]:.1%}", f"{row[False]:.1%}"] for family, row in rates.iterrows()),
     )
-    print_rows(timings())

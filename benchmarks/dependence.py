@@ -1,16 +1,15 @@
-"""How often the tests of independence reject a true null, and how long the dependence checks take."""
+"""How often the tests of independence reject a true null."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from functools import cache, partial
+from functools import cache
 
 import numpy as np
 import pandas as pd
 
-from benchmarks.harness import Row, print_rows, print_table, seconds
+from benchmarks.harness import print_table
 from reclink_core.linkage.dependence import samples
-from reclink_core.linkage.dependence.independence import LEVEL, kelley_test, mixture_test
-from reclink_core.linkage.dependence.rates import error_rates
+from reclink_core.linkage.dependence.independence import LEVEL
 from reclink_core.linkage.dependence.survey import Kind, independence_of
 from reclink_core.linkage.fit import Fit
 from reclink_core.linkage.link import link
@@ -85,26 +84,6 @@ def null_rejections(setting: Setting, runs: int = 1000, resamples: int = 99) -> 
     return Rejections(*np.mean(np.array(p_values) <= LEVEL, axis=0))
 
 
-def timings() -> list[Row]:
-    """Each check on a small and on the largest input."""
-    rows = []
-    tests: list[tuple[str, Callable[..., object], float]] = [
-        ("T test", kelley_test, 1),
-        ("Mixture test", mixture_test, 0.3),
-    ]
-    for n_fields, n_pairs, target in [(5, 1000, 0.1), (12, 100_000, 3.0)]:
-        m, u = np.linspace(0.8, 0.98, n_fields), np.geomspace(0.01, 0.5, n_fields)
-        for name, test, match_share in tests:
-            sample = independent_pairs(n_pairs, m, u, match_share)(np.random.default_rng(0))
-            size = f"{n_fields} fields, {n_pairs:,} pairs"
-            rows.append(Row(name, "Python", size, seconds(partial(test, sample), 3), target))
-    for n_fields in (3, 16):
-        m, u = np.linspace(0.8, 0.98, n_fields), np.geomspace(0.01, 0.5, n_fields)
-        work = partial(error_rates, m, u, 0.02, 0.001, rho=0.005, psi=0.001)
-        rows.append(Row("Error rates", "Python", f"{n_fields} fields", seconds(work), 0.1))
-    return rows
-
-
 if __name__ == "__main__":
     print("True nulls rejected at the 5% level, of 1,000 samples (Monte Carlo error 0.7 points)\n")
     print_table(
@@ -114,4 +93,3 @@ if __name__ == "__main__":
             for name, setting in SETTINGS.items()
         ),
     )
-    print_rows(timings())

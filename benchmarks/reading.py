@@ -37,12 +37,12 @@ print(json.dumps({"s": time.perf_counter() - start, "MB": int(peak[1]) / 1024}))
 """
 
 
-def _measured(feature: str, reader: str, path: Path, label: str, **targets: float) -> Iterator[Row]:
+def _measured(feature: str, reader: str, path: Path, label: str, seconds_allowed: float, basis: str) -> Iterator[Row]:
     line = [sys.executable, "-c", _MEASURE, reader, str(path)]
     used = json.loads(subprocess.run(line, check=True, capture_output=True).stdout)
     path.unlink()
-    for unit, target in targets.items():
-        yield Row(feature, "new process", label, used[unit], target, unit=unit)
+    for unit, limit in (("s", seconds_allowed), ("MB", 1024)):
+        yield Row(feature, "new process", label, used[unit], limit, basis, unit)
 
 
 def reading(folder: Path) -> Iterator[Row]:
@@ -71,7 +71,7 @@ def refusing(folder: Path) -> Iterator[Row]:
     """Files past the limits."""
     path = folder / "oversized"
     path.write_bytes(b"id,x\n" + b"1,2\n" * (10 * limits.MAX_ROWS))
-    yield from _measured("Refuse", "table", path, f"CSV, {10 * limits.MAX_ROWS:,} rows", s=5, MB=1024)
+    yield from _measured("Refuse", "table", path, f"CSV, {10 * limits.MAX_ROWS:,} rows", 5, "budget")
 
 
 def _pairs(n_records: int) -> Iterator[pa.Table]:
@@ -107,7 +107,7 @@ def importing(folder: Path) -> Iterator[Row]:
             for table in _pairs(n_records):
                 file.write_table(table)
         label = f"{form}, {PAIRS:,} pairs, {n_records:,} records in file A"
-        yield from _measured("Import scores", "scores", path, label, s=30, MB=1024)
+        yield from _measured("Import scores", "scores", path, label, 30, "target")
 
 
 if __name__ == "__main__":
