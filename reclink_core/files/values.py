@@ -24,6 +24,7 @@ LETTERS = {"ß": "ss", "æ": "ae", "œ": "oe", "ø": "o", "ł": "l", "đ": "d", 
 
 _SAMPLE = 500
 _NUMBER = r"^[-+(]?\d[\d .,()-]*$"
+_GARBLED = r"[Â-ÑØÙáâ][^\x00-\x7f]"
 _LONG_CODE = 4
 _FILLER = r"^(9{4,}|123456789|1234567890|1{9,}|2{9,}|3{9,}|4{9,}|5{9,}|6{9,}|7{9,}|8{9,})$"
 
@@ -49,8 +50,18 @@ def _raw(text: pa.Array) -> bytes:
     return characters.to_pybytes() if characters else b""
 
 
+def _ungarbled(text: pa.Array) -> pa.Array:
+    """Muñoz for MuÃ±oz, which a spreadsheet or a join of two exports makes of it."""
+    suspect = pc.match_substring_regex(text, _GARBLED)
+    if not suspect.true_count:
+        return text
+    from ftfy import fix_encoding
+
+    return pc.replace_with_mask(text, suspect, as_text(list(map(fix_encoding, text.filter(suspect).to_pylist()))))
+
+
 def _without_accents(text: pa.Array) -> pa.Array:
-    text = pc.utf8_lower(pc.utf8_normalize(text, "NFKD"))
+    text = pc.utf8_lower(pc.utf8_normalize(_ungarbled(text), "NFKD"))
     text = pc.replace_substring_regex(text, r"[\x{300}-\x{36f}\p{Cf}‘’ʼ]", "")
     text = pc.replace_substring_regex(text, r"[\p{Pd}−]", "-")
     present = _raw(text)

@@ -41,6 +41,7 @@ RESPELLED = {
     "lower case": respelled([*NAMES, "sex"], str.lower),
     "accents": respelled(NAMES, lambda text: text.replace("e", "é").replace("n", "ñ")),
     "decomposed accents": respelled(NAMES, lambda text: unicodedata.normalize("NFD", text.replace("o", "ö"))),
+    "garbled accents": respelled(NAMES, lambda text: text.replace("n", "Ã±")),
     "upper-case headers": lambda frame: frame.rename(columns=str.upper),
     "headers in words": lambda frame: frame.rename(columns=lambda name: name.replace("_", " ").title()),
     "accents in headers": lambda frame: frame.rename(columns=lambda name: name.replace("e", "é")),
@@ -53,11 +54,19 @@ RESPELLED = {
         for name, spell in forms.DATE_SPELLINGS.items()
     },
 }
+
+
+def in_two_encodings(frame):
+    frame = RESPELLED["accents"](frame)
+    return forms.csv(frame[:100]) + forms.csv(frame[100:], "cp1252", header=False)
+
+
 MESSY = {
     **forms.SAVED,
     **{name: lambda frame, change=change: forms.csv(change(frame)) for name, change in RESPELLED.items()},
     **{f"{name}, typed": lambda frame, name=name: forms.SAVED[name](typed(frame)) for name in forms.TYPED},
     "data frame, typed": typed,
+    "two encodings joined": in_two_encodings,
 }
 
 
