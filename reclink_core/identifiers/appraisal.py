@@ -88,6 +88,12 @@ class _Forecaster:
         return Appraisal(keys, *privacy, curve, choice, efficiency)
 
 
+@lru_cache(maxsize=256)
+def _people_needed(study: Plan, accuracy: tuple[tuple[str, Any], ...]) -> int:
+    """Remembered apart from the `Appraiser`, since it stays the same when the people available change."""
+    return sizing.solve(study, dict(accuracy)).n
+
+
 class Appraiser:
     """Appraises sets of identifiers for one plan, whose own accuracy plays no part.
 
@@ -104,7 +110,10 @@ class Appraiser:
         )
         self.catalogue, self.overlap = self._forecaster.catalogue, self._forecaster.overlap
         self.requested = self.catalogue.tidy(inputs.ticked)
-        self.perfect = sizing.solve(plan, {**PERFECT, "design.solve_for": "n"}).n
+        self._study = Plan(meaning=plan.meaning, design=plan.design).changed(
+            {"design.solve_for": "n", "design.n": Plan().design.n}
+        )
+        self.perfect = _people_needed(self._study, tuple(PERFECT.items()))
         self._appraised: dict[tuple[Keys, bool], Appraisal] = {}
 
     @property
@@ -152,7 +161,7 @@ class Appraiser:
     def _needed(self, appraisal: Appraisal) -> float:
         if appraisal.efficiency >= WORTHLESS:
             with suppress(InputError):
-                return sizing.solve(self.plan, {**self._accuracy(appraisal), "design.solve_for": "n"}).n
+                return _people_needed(self._study, tuple(self._accuracy(appraisal).items()))
         return np.inf
 
     def _sized(self, appraisal: Appraisal, needed: float, power: float) -> Appraisal:
