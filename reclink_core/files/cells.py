@@ -14,10 +14,10 @@ def cell_text(cell: object) -> str:
     """One cell as text: whole numbers without ".0", dates as ISO, missing values as ""."""
     if isinstance(cell, str):
         return cell
-    if pd.isna(cell) is True:
-        return ""
     if isinstance(cell, float) and cell.is_integer():
         return str(int(cell))
+    if pd.isna(cell) is True:
+        return ""
     if isinstance(cell, bytes):
         return cell.decode(errors="replace")
     if isinstance(cell, datetime.datetime):
@@ -27,7 +27,7 @@ def cell_text(cell: object) -> str:
 
 def cells_text(cells: Iterable[object]) -> pa.Array:
     """Cells of mixed types as an array of text."""
-    return pa.array(map(cell_text, cells), pa.large_string())
+    return pa.array([cell if isinstance(cell, str) else cell_text(cell) for cell in cells], pa.large_string())
 
 
 def column_text(column: pa.Array | pa.ChunkedArray) -> pa.Array | pa.ChunkedArray:

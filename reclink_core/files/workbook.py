@@ -15,8 +15,10 @@ from reclink_core.files import limits
 from reclink_core.files.cells import cell_text, cells_text
 from reclink_core.files.header import NO_RECORDS, ROWS_SEARCHED, find_header, records_only
 
-_FILLED_CELL = re.compile(rb' r="([A-Z]{1,3})(\d+)"[^>/]*>')
-_ROWS_AT_A_TIME = 10_000
+# Of the cells that are filled.
+_COLUMN = re.compile(rb' r="([A-Z]{1,3}+)\d++"[^>/]*+>')
+_LAST_ROW = re.compile(rb'.* r="[A-Z]{1,3}(\d+)"[^>/]*>', re.DOTALL)
+_ROWS_AT_A_TIME = 2_000
 
 
 def _check_span(sheet: IO[bytes]) -> None:
@@ -24,10 +26,10 @@ def _check_span(sheet: IO[bytes]) -> None:
     n_rows = n_columns = 0
     overlap = b""
     while block := sheet.read(limits.MEGABYTE):
-        if cells := _FILLED_CELL.findall(overlap + block):
-            letters = max({letters for letters, _ in cells}, key=lambda letters: (len(letters), letters))
+        if last := _LAST_ROW.match(overlap + block):
+            letters = max(set(_COLUMN.findall(last[0])), key=lambda letters: (len(letters), letters))
             position = sum((letter - 64) * 26**place for place, letter in enumerate(reversed(letters)))
-            n_rows, n_columns = max(n_rows, int(cells[-1][1])), max(n_columns, position)
+            n_rows, n_columns = max(n_rows, int(last[1])), max(n_columns, position)
             limits.check_sheet_shape(n_rows, n_columns)
         overlap = block[-200:]
 
@@ -98,4 +100,4 @@ def read_workbook(data: bytes, sheet: str | None) -> pa.Table:
         for block in _blocks(islice(chosen.iter_rows(), header + 1, None), _ROWS_AT_A_TIME)
     ]
     require(batches, NO_RECORDS)
-    return records_only(pa.Table.from_batches(batches))
+    return records_only(pa.Table.from_batches(batches).combine_chunks())
