@@ -167,7 +167,13 @@ def pilot_rows(browser: Browser, folder: Path) -> Iterator[Row]:
             driver.settle(page)
             yield Row("Move the threshold", "Dashboard", size, _redraw_seconds(page, "Threshold", 0.7), 1.0, "budget")
     with driver.served() as url, browser.new_page() as page:
-        yield Row("Simulate, default run", "Dashboard", "threshold rules", _until_drawn(browser, f"{url}/simulate"), 10)
+        yield Row(
+            "Simulate, default run",
+            "Dashboard",
+            "with the first page load",
+            _until_drawn(browser, f"{url}/simulate"),
+            10,
+        )
         driver.visit(page, f"{url}/report")
         start = time.perf_counter()
         driver.download(page, "Download the PDF")

@@ -68,7 +68,7 @@ def growth(scratch: Path) -> Iterator[Row]:
         yield Row("Link: memory", "Python", size, cost.megabytes, limit.megabytes, basis, "MB")
         if factor == 1:
             run = command("link", folder / "a.csv", folder / "b.csv", "--id", "id", "--out", scratch / "out.csv")
-            yield Row("Link: time", "command line", size, seconds(run, repeats=1), limit.seconds)
+            yield Row("Link: time", "Command line", size, seconds(run, repeats=1), limit.seconds)
         limit, basis = Cost(12 * cost.seconds, 12 * cost.megabytes, 0), "12 × the smaller"
 
 

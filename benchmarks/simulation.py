@@ -45,9 +45,9 @@ def fitting(scratch: Path) -> Iterator[Row]:
     for table, path in zip((base.a, base.b), paths, strict=True):
         table.to_csv(path, index=False)
     run = command("link", *paths, "--cluster", "hospital", "--out", scratch / "links.csv")
-    yield Row("Multi-level fit", "command line", size, seconds(run, repeats=1), 3)
+    yield Row("Multi-level fit", "Command line", size, seconds(run, repeats=1), 3)
     peak = resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss / (1e6 if sys.platform == "darwin" else 1e3)
-    yield Row("Multi-level fit: memory", "command line", size, peak, 1_000, unit="MB")
+    yield Row("Multi-level fit: memory", "Command line", size, peak, 1_000, unit="MB")
     yield Row("Multi-level fit", "Python", "1,000 × 20,000", seconds(partial(_fit, small), repeats=3), 3)
     taken = seconds(partial(_fit, base), repeats=3)
     yield Row("Multi-level fit", "Python", size, taken, 3)
@@ -65,7 +65,7 @@ def simulating(scratch: Path) -> Iterator[Row]:
     for name, work in defaults.items():
         yield Row(f"Study: {name}", "Python", f"the page's {STUDIES[name]:,} replicates", _once(work), 10)
     full = command("simulate", "thresholds", "--replicates", 1_000, "--workers", 2, "--out", scratch / "out.csv")
-    yield Row("Study: thresholds", "command line", "1,000 replicates, 2 workers", _once(full), 60)
+    yield Row("Study: thresholds", "Command line", "1,000 replicates, 2 workers", _once(full), 60)
 
 
 def accuracy() -> Iterator[list[str]]:

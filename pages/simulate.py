@@ -43,7 +43,8 @@ for other in jobs.keys() - {name}:
 with guard(top):
     with options:
         seed = count("Seed", "seed", 0, 0, 2**31)
-        workers = count("Processor cores to use", "workers", 1, most=os.cpu_count() or 1)
+        cores = os.cpu_count() or 1
+        workers = count("Processor cores to use", "workers", min(cores, 2), most=cores)
         settings = study.settings()
     inputs = (settings, replicates, seed)
     if name in jobs and (pressed or jobs[name].inputs != inputs):
