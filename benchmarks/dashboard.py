@@ -167,13 +167,13 @@ def pilot_rows(browser: Browser, folder: Path) -> Iterator[Row]:
             driver.settle(page)
             yield Row("Move the threshold", "Dashboard", size, _redraw_seconds(page, "Threshold", 0.7), 1.0, "budget")
     with driver.served() as url, browser.new_page() as page:
-        yield Row(
-            "Simulate, default run",
-            "Dashboard",
-            "with the first page load",
-            _until_drawn(browser, f"{url}/simulate"),
-            10,
-        )
+        opened = time.perf_counter()
+        page.goto(f"{url}/simulate", wait_until="commit")
+        page.get_by_role("progressbar").wait_for()
+        start = time.perf_counter()
+        page.wait_for_selector(".js-plotly-plot .trace", state="attached")
+        for moment, since in (("from the start of the run", start), ("with the first page load", opened)):
+            yield Row("Simulate, default run", "Dashboard", moment, time.perf_counter() - since, 10)
         driver.visit(page, f"{url}/report")
         start = time.perf_counter()
         driver.download(page, "Download the PDF")

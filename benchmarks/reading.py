@@ -64,7 +64,7 @@ def reading(folder: Path) -> Iterator[Row]:
             }.items():
                 with path.open("wb") as file:
                     save(file)
-                yield Row("Read", "Python", f"{form}, {n_rows:,} rows", seconds(read, 1), 2)
+                yield Row("Read", "Python", f"{form}, {n_rows:,} rows", seconds(read), 2)
 
 
 def refusing(folder: Path) -> Iterator[Row]:
