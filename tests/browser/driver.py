@@ -2,11 +2,12 @@
 
 import os
 import shutil
+import signal
 import socket
 import subprocess
 import sys
 import time
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from playwright.sync_api import expect, sync_playwright
@@ -32,7 +33,9 @@ def served(command=None, cwd=ROOT):
         probe.bind(("127.0.0.1", 0))
         port = probe.getsockname()[1]
     command = command or [sys.executable, "-m", "reclink_core", "--no-browser", "--port"]
-    server = subprocess.Popen([*map(str, command), str(port)], cwd=cwd, stdout=subprocess.DEVNULL)
+    server = subprocess.Popen(
+        [*map(str, command), str(port)], cwd=cwd, stdout=subprocess.DEVNULL, start_new_session=True
+    )
     try:
         deadline = time.monotonic() + 120
         while not _listening(port):
@@ -40,6 +43,9 @@ def served(command=None, cwd=ROOT):
             time.sleep(0.05)
         yield f"http://localhost:{port}"
     finally:
+        if hasattr(os, "killpg"):  # A simulation's worker processes would outlive the server.
+            with suppress(ProcessLookupError):
+                os.killpg(server.pid, signal.SIGKILL)
         server.kill()
         server.wait()
 
