@@ -25,7 +25,7 @@ CONTROLS = {
     "tradeoffs": ("Sensitivity (%)", 70),
     "sample_size": ("Sensitivity (%)", 70),
     "threshold": ("People available", 9_000),
-    "identifiers": ("People available", 9_000),
+    "identifiers": ("Records in the registry", 9_000_000),
     "dependence": ("Correlation among matches", 0.01),
 }
 TABS = {
@@ -72,6 +72,8 @@ def _script_seconds(page: str, plan: str, tab: str | None) -> float:
     for step in range(1, 8):
         plan_now = app.session_state.plan
         changes = {"design.n": plan_now.design.n + step, "accuracy.sensitivity": 0.8 + step / 97}
+        if page == "identifiers":  # Its slowest kind of change, which needs new forecasts.
+            changes["identifiers.registry_size"] = plan_now.identifiers.registry_size + step
         app.session_state.plan = plan_now.changed(changes | {"accuracy.share": 0.6 + step / 97})
         times.append(app.run().session_state.took)
     return statistics.median(times)
